@@ -27,8 +27,9 @@ type ServiceAccount struct {
 type ControllerRevision struct {
 	Meta
 	Template
-	Owner  *Owner
-	Claims []string
+	AnnotationKeys AnnotationKeys
+	Owner          *Owner
+	Claims         []string
 	// Number grows with each change of the owner's template, a rollback included.
 	Number int64
 }

@@ -43,10 +43,25 @@ type StorageClass struct {
 	Meta
 	Provisioner string
 	Default     bool
+	Created     Instant
 	// WaitsForConsumer is the volumeBindingMode WaitForFirstConsumer.
 	WaitsForConsumer bool
 	// AllowedTopologies is nil if volumes can be provisioned for any node.
 	AllowedTopologies *corev1.NodeSelector
+}
+
+// DefaultStorageClass names the class of a new claim that names none, or is empty. Of several defaults the newest wins.
+func (s *Snapshot) DefaultStorageClass() string {
+	var newest *StorageClass
+	for _, class := range StorageClasses.List(s) {
+		if class.Default && (newest == nil || class.Created > newest.Created) {
+			newest = class
+		}
+	}
+	if newest == nil {
+		return ""
+	}
+	return newest.Name
 }
 
 // CSINode lists the CSI drivers that are registered on the node of the same name.

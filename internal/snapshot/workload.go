@@ -27,8 +27,10 @@ type Workload struct {
 	Template
 	// ObjectLabels are the workload's own, not the template's.
 	ObjectLabels Labels
-	Owner        *Owner
-	Claims       []string
+	// AnnotationKeys are the template's.
+	AnnotationKeys AnnotationKeys
+	Owner          *Owner
+	Claims         []string
 	// Replicas is the desired number of pods: for a DaemonSet from its status, for a Job its parallelism,
 	// and 0 for a CronJob and for a Job that is finished or suspended.
 	Replicas int32

@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+	"k8s.io/utils/ptr"
 
 	"upgradereadiness.dev/operator/internal/snapshot"
 )
@@ -68,14 +69,7 @@ func (s *settling) claimFromTemplate(meta snapshot.Meta, pod *snapshot.Pod, cont
 		return nil
 	}
 	claim := &snapshot.PersistentVolumeClaim{Meta: meta, Bytes: templates[at].Bytes, SingleNode: snapshot.SingleNode(templates[at].AccessModes)}
-	for _, class := range snapshot.StorageClasses.List(s.cluster) {
-		if class.Default {
-			claim.StorageClass = class.Name
-		}
-	}
-	if class := templates[at].StorageClass; class != nil {
-		claim.StorageClass = *class
-	}
+	claim.StorageClass = ptr.Deref(templates[at].StorageClass, s.cluster.DefaultStorageClass())
 	return claim
 }
 

@@ -36,7 +36,9 @@ func (s *settling) reconcile(app *snapshot.App) {
 	}
 	if held {
 		s.put(stuckChange(app.Ref, notRolledOut(reason)))
-		w = edit(&s.draft, w, func(w *snapshot.Workload) { w.Template, w.Claims = old.Template, old.Claims })
+		w = edit(&s.draft, w, func(w *snapshot.Workload) {
+			w.Template, w.Claims, w.AnnotationKeys = old.Template, old.Claims, old.AnnotationKeys
+		})
 		changed = false
 	}
 	switch {
@@ -151,7 +153,8 @@ func (s *settling) reconcileDeployment(app *snapshot.App, w *snapshot.Workload, 
 		return s.cluster.Workload(w.Namespace, &snapshot.Owner{Type: *replicaSetType, Name: name}) != nil
 	})
 	set := &snapshot.Workload{
-		Meta: snapshot.Meta{Type: replicaSetType, Namespace: w.Namespace, Name: name}, Template: w.Template, Claims: w.Claims, Owner: asOwner(w), Replicas: replicas,
+		Meta: snapshot.Meta{Type: replicaSetType, Namespace: w.Namespace, Name: name}, Template: w.Template, Claims: w.Claims, AnnotationKeys: w.AnnotationKeys,
+		Owner: asOwner(w), Replicas: replicas,
 	}
 	set.Labels = withLabel(w.Labels, appsv1.DefaultDeploymentUniqueLabelKey, hash)
 	set.ObjectLabels = set.Labels
@@ -205,7 +208,8 @@ func (s *settling) addRevision(app *snapshot.App, w, old *snapshot.Workload) (cu
 	add := func(name string, of *snapshot.Workload) {
 		number, known[name] = number+1, true
 		s.put(&snapshot.ControllerRevision{
-			Meta: snapshot.Meta{Type: revisionType, Namespace: w.Namespace, Name: name}, Template: of.Template, Claims: of.Claims, Owner: asOwner(w), Number: number,
+			Meta: snapshot.Meta{Type: revisionType, Namespace: w.Namespace, Name: name}, Template: of.Template, Claims: of.Claims, AnnotationKeys: of.AnnotationKeys,
+			Owner: asOwner(w), Number: number,
 		})
 	}
 	if old != nil && old.StatefulSet != nil {

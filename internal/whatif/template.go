@@ -14,9 +14,11 @@ import (
 	"upgradereadiness.dev/operator/internal/snapshot"
 )
 
-// sameTemplate reports whether two workloads make the same pods, although one may lack the API server's defaults.
-func sameTemplate(a, b *snapshot.Workload) bool {
-	return a.Labels == b.Labels && a.Annotations == b.Annotations && a.Finalizers == b.Finalizers && slices.Equal(a.Claims, b.Claims) && sameSpec(a.Spec, b.Spec)
+// sameTemplate reports whether a workload that is applied makes the same pods as before. It may lack the API server's
+// defaults, and annotations that others have added, as kubectl does for a restart.
+func sameTemplate(next, old *snapshot.Workload) bool {
+	return next.Labels == old.Labels && next.Annotations == old.Annotations && next.AnnotationKeys.Within(old.AnnotationKeys) &&
+		next.Finalizers == old.Finalizers && slices.Equal(next.Claims, old.Claims) && sameSpec(next.Spec, old.Spec)
 }
 
 func sameSpec(a, b *snapshot.PodSpec) bool {

@@ -3,6 +3,7 @@ package rehearsal
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"upgradereadiness.dev/operator/internal/analysis/rehearsal/model"
 	"upgradereadiness.dev/operator/internal/analysis/rehearsal/sim"
@@ -19,7 +20,7 @@ const (
 
 // order is all that drainers and the scheduler are free to choose in one rehearsal.
 type order struct {
-	// seed decides the order of the nodes, the races between evictions and the scheduler's ties.
+	// seed decides the order of the nodes, the races between evictions, the scheduler's ties and how soon pods stop.
 	seed uint64
 	// first holds the nodes that some pools begin with.
 	first map[*model.Pool][]model.NodeID
@@ -36,7 +37,13 @@ func (c *cluster) seededOrders() []order {
 }
 
 func (c *cluster) options(o order) sim.Options {
-	return sim.Options{Timing: c.timing, Races: o.seed, Ties: o.seed}
+	options := sim.Options{Timing: c.timing, Races: o.seed, Ties: o.seed}
+	// Many pods stop at once, and a StatefulSet's replacement then meets other pods that are still starting. Two seeds
+	// in five play that, and five shares no factor with the choices of a small pool's order.
+	if turn := o.seed % 5; turn == 2 || turn == 4 {
+		options.Timing.PodStop = time.Second
+	}
+	return options
 }
 
 // arrange puts some of a pool's nodes in order. Seed 0 is name order, and a small pool goes through all its

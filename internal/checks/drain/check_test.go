@@ -6,6 +6,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"upgradereadiness.dev/operator/internal/checks/admission"
 	. "upgradereadiness.dev/operator/internal/checks/checktest"
@@ -139,8 +140,26 @@ func TestPreemption(t *testing.T) {
 	full := func(spec string) Cluster {
 		return Of(Nodes(2), Deployment("web", "n0", "n0").CPU("2").Spec(spec), oneMayGo("web"), Deployment("filler", "n1").CPU("4").Spec("priority: -1"))
 	}
+	// The new web pods ask for more than the old, and leave no room for the pod that they preempt.
+	outgrown := func(victim *AppBuilder) Cluster {
+		web := Deployment("web", "n0", "n1").CPU("3").Pods(func(_ int, pod *corev1.Pod) {
+			pod.Spec.Containers[0].Resources.Requests[corev1.ResourceCPU] = resource.MustParse("1")
+			pod.Generation = 2
+		})
+		return Of(Node("n0"), Node("n1").Label("pool", "other"), web, oneMayGo("web"), victim.CPU("2").Spec("priority: -1"))
+	}
+	const onlyWorkers = "{scope: {nodePools: [workers]}, nodePools: [{name: workers, nodeSelector: {matchLabels: {pool: workers}}}]}"
 	RunCases(t, map[string]Case{
-		"a placeholder gives way":     {Cluster: full("priority: 0"), Spec: inPlace, Want: []string{singles}},
+		"a workload of low priority is missed": {
+			Cluster: outgrown(Deployment("batch", "n1")), Spec: inPlace, Want: []string{"Blocker PodNeverRunsAgain Deployment/batch", singles},
+		},
+		"a placeholder is not":      {Cluster: outgrown(Deployment("spare", "n1").Spec("containers: [{image: registry.k8s.io/pause:3.10}]")), Spec: inPlace, Want: []string{singles}},
+		"nor one that has the name": {Cluster: outgrown(Deployment("overprovisioning", "n1")), Spec: inPlace, Want: []string{singles}},
+		"a bare pod is lost outside the pool": {
+			Cluster: Of(Node("n0"), Node("n1").Label("pool", "other"), Deployment("web", "n0").CPU("3"), BarePods("tool", "n1").CPU("2").Spec("priority: -1")),
+			Spec:    onlyWorkers, Want: []string{"Warning BarePodLost Pod/tool-0", singles},
+		},
+		"a lower pod gives way":       {Cluster: full("priority: 0"), Spec: inPlace, Want: []string{singles}},
 		"unless the pod never pushes": {Cluster: full("preemptionPolicy: Never"), Spec: inPlace, Want: []string{stalls, singles}},
 		"a negative priority excuses no refusal": {
 			Cluster: Of(Nodes(2), Deployment("batch", "n0").Spec("{priority: -1, priorityClassName: gone}")), Spec: inPlace,

@@ -65,7 +65,7 @@ var (
 	BarePodLost = &finding.Code{
 		Name: "BarePodLost", Severities: finding.As(finding.Warning),
 		Harm: finding.DataLoss, Part: finding.OfRoll, Gist: "is evicted, and nothing recreates it",
-		Meaning: "A drain evicts a pod that has no controller.",
+		Meaning: "A drain evicts a pod that has no controller, or a replacement preempts it.",
 		Why:     "Nothing creates it again. `kubectl drain` also refuses to start on such a node without `--force`.",
 		Fix:     "Run it from a Deployment, StatefulSet or Job, or delete it if it is not needed.",
 	}

@@ -23,7 +23,7 @@ func (r *report) sideEffects() []finding.Finding {
 		findings = append(findings, r.outages(roll)...)
 		for _, app := range roll.Lost {
 			findings = append(findings, BarePodLost.On(app.Ref,
-				fmt.Sprintf("The %s evicts this pod from %s, and no controller creates it again.", r.subject(roll), app.Pods[0].Node),
+				fmt.Sprintf("The %s takes this pod off %s, and no controller creates it again.", r.subject(roll), app.Pods[0].Node),
 				finding.Do("Run it from a Deployment, StatefulSet or Job, or delete it if it is not needed.")))
 		}
 		for _, app := range roll.Returning {

@@ -41,7 +41,7 @@ func trimStorageClass(class *storagev1.StorageClass) { class.Parameters, class.M
 
 func compactStorageClass(_ *Reducer, meta snapshot.Meta, class *storagev1.StorageClass) snapshot.Object {
 	return &snapshot.StorageClass{
-		Meta: meta, Provisioner: class.Provisioner,
+		Meta: meta, Provisioner: class.Provisioner, Created: snapshot.InstantOf(class.CreationTimestamp.Time),
 		Default: class.Annotations["storageclass.kubernetes.io/is-default-class"] == "true" ||
 			class.Annotations["storageclass.beta.kubernetes.io/is-default-class"] == "true",
 		WaitsForConsumer:  ptr.Deref(class.VolumeBindingMode, "") == storagev1.VolumeBindingWaitForFirstConsumer,

@@ -10,12 +10,17 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"upgradereadiness.dev/operator/internal/snapshot"
 )
+
+const ownAnnotationPrefix = "snapshot.upgradereadiness.dev/"
 
 // Annotations that trimming adds, to keep a conclusion whose evidence it drops.
 const (
 	annotationAnnotator  = "snapshot.upgradereadiness.dev/apparmor-annotated-by"
 	annotationCordonedAt = "snapshot.upgradereadiness.dev/cordoned-at"
+	annotationKeyDigests = "snapshot.upgradereadiness.dev/annotation-keys"
 )
 
 // keptAnnotations are whole keys. Annotations can hold anything, secrets included, so all others are dropped.
@@ -34,7 +39,7 @@ var keptAnnotations = []string{
 
 // keptAnnotationPrefixes are the prefix of trimming's own annotations, and those that a container's name follows.
 var keptAnnotationPrefixes = []string{
-	"snapshot.upgradereadiness.dev/",
+	ownAnnotationPrefix,
 	corev1.DeprecatedAppArmorBetaContainerAnnotationKeyPrefix,
 	corev1.SeccompContainerAnnotationKeyPrefix,
 }
@@ -52,6 +57,23 @@ func trimAnnotations(annotations map[string]string, kept []string) map[string]st
 		return nil
 	}
 	return annotations
+}
+
+// noteAnnotationKeys keeps which annotations a template has. A patch can add some to one that was trimmed before.
+func noteAnnotationKeys(template *metav1.ObjectMeta) {
+	digests := strings.Fields(template.Annotations[annotationKeyDigests])
+	for key := range template.Annotations {
+		if !strings.HasPrefix(key, ownAnnotationPrefix) {
+			digests = append(digests, snapshot.DigestOfKey(key))
+		}
+	}
+	if slices.Sort(digests); len(digests) > 0 {
+		template.Annotations[annotationKeyDigests] = strings.Join(slices.Compact(digests), " ")
+	}
+}
+
+func annotationKeysOf(template *metav1.ObjectMeta) snapshot.AnnotationKeys {
+	return snapshot.NewAnnotationKeys(strings.Fields(template.Annotations[annotationKeyDigests])...)
 }
 
 var leadingAPIVersion = regexp.MustCompile(`^\{"apiVersion":"([a-z0-9./-]+)"`)

@@ -48,6 +48,7 @@ func templateAnnotations(annotations map[string]string) snapshot.Labels {
 	annotations = maps.Clone(annotations)
 	for _, key := range []string{
 		corev1.LastAppliedConfigAnnotation, corev1.MirrorPodAnnotationKey, annotationAnnotator, annotationHandLabels, annotationResized, annotationDefaulted,
+		annotationKeyDigests,
 	} {
 		delete(annotations, key)
 	}

@@ -26,6 +26,7 @@ func trimPod(pod *corev1.Pod) {
 
 func trimTemplate(template *corev1.PodTemplateSpec) {
 	template.ObjectMeta = metav1.ObjectMeta{Labels: template.Labels, Annotations: template.Annotations, Finalizers: template.Finalizers}
+	noteAnnotationKeys(&template.ObjectMeta)
 	trimPodSpec(&template.Spec)
 }
 

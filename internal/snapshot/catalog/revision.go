@@ -53,6 +53,7 @@ func compactRevision(r *Reducer, meta snapshot.Meta, object Object) (snapshot.Ob
 	compact := &snapshot.ControllerRevision{Meta: meta, Owner: r.owner(revision), Number: revision.Revision}
 	if template := &data.Spec.Template; len(template.Spec.Containers) > 0 {
 		compact.Template, compact.Claims = r.template(&template.ObjectMeta, template.Spec)
+		compact.AnnotationKeys = annotationKeysOf(&template.ObjectMeta)
 	}
 	return compact, nil
 }

@@ -54,7 +54,7 @@ func (r *Reducer) workload(meta snapshot.Meta, object *metav1.ObjectMeta, templa
 	workload := &snapshot.Workload{Meta: meta, Owner: r.owner(object), Replicas: replicas, Terminating: object.DeletionTimestamp != nil}
 	workload.Created = snapshot.InstantOf(object.CreationTimestamp.Time)
 	if template != nil {
-		workload.ObjectLabels = snapshot.NewLabels(object.Labels)
+		workload.ObjectLabels, workload.AnnotationKeys = snapshot.NewLabels(object.Labels), annotationKeysOf(&template.ObjectMeta)
 		workload.Template, workload.Claims = r.template(&template.ObjectMeta, template.Spec)
 	}
 	return workload

@@ -105,12 +105,21 @@ func (d *dice) drawApp(name string) *App {
 }
 
 func (d *dice) drawSinglePods(count int) {
+	// Some filters reject a node only once many pods have wanted the same thing.
+	contested := weighted(d, []option[func(*App)]{
+		{"contested: devices", 1, d.resourceClaim},
+		{"contested: a ReadWriteOncePod claim", 1, func(app *App) { d.sharedClaim(app, corev1.ReadWriteOncePod) }},
+		{"contested: attachments", 1, func(app *App) { d.ephemeralVolume(app) }},
+		{"contested: nothing", 2, func(*App) {}},
+	})
 	for i := range count {
 		app := newApp(BarePods, oneOf(d, Shop, Shop, Data), fmt.Sprintf("pod%d", i), 1, oneOf(d, "50m", "100m", "250m", "500m"))
 		// Shared labels give affinity and spread something to count.
 		app.Template.Labels[AppLabel] = oneOf(d, "web", "api", "db")
 		switch {
-		case d.chance(20):
+		case d.chance(30):
+			contested(app)
+		case d.chance(25):
 			d.claimPerReplica(app)
 		case d.chance(25):
 			d.drawTemplateVolume(app)

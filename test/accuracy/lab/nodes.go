@@ -6,8 +6,12 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	scheduling "k8s.io/component-helpers/scheduling/corev1"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"upgradereadiness.dev/operator/test/accuracy/generate"
@@ -82,11 +86,34 @@ func (r *roller) join(ctx context.Context, nodes []*corev1.Node) ([]*corev1.Node
 	if err := r.settle(ctx); err != nil {
 		return nil, err
 	}
+	registered = slices.DeleteFunc(registered, func(node *corev1.Node) bool {
+		return !slices.Contains(names(r.subject.Nodes()), node.Name) && r.lacksCriticalDaemon(node)
+	})
 	opened, err := r.forEachNode(registered, func(node *corev1.Node) error { return r.setCordon(ctx, node, false) })
 	if err != nil || len(opened) == 0 {
 		return nil, err
 	}
 	return opened, r.step(ctx, "open %v", names(opened))
+}
+
+// lacksCriticalDaemon notes a stall if a node-critical DaemonSet that ran before the roll has no pod for a node. Such a
+// DaemonSet stands for the network agent, without which a real node never becomes ready.
+func (r *roller) lacksCriticalDaemon(node *corev1.Node) bool {
+	for _, set := range r.view.daemonSets.all() {
+		subject, pod := Subject{"DaemonSet", set.Name}, &corev1.Pod{Spec: set.Spec.Template.Spec}
+		selected, _ := nodeaffinity.GetRequiredNodeAffinity(pod).Match(node) // The API server has validated the terms.
+		repelled := slices.ContainsFunc(node.Spec.Taints, func(taint corev1.Taint) bool {
+			return taint.Effect != corev1.TaintEffectPreferNoSchedule && !scheduling.TolerationsTolerateTaint(logr.Discard(), pod.Spec.Tolerations, &taint, false)
+		})
+		if pod.Spec.PriorityClassName != "system-node-critical" || r.before.ready[subject] == 0 || !selected || repelled {
+			continue
+		}
+		if !r.view.pods.has(func(pod *corev1.Pod) bool { return metav1.IsControlledBy(pod, set) && nodeOf(pod) == node.Name }) {
+			r.stalls = append(r.stalls, r.harm(subject, "node %s has no pod of it, and so does not become ready", node.Name))
+			return true
+		}
+	}
+	return false
 }
 
 func (r *roller) deleteNodes(ctx context.Context, nodes ...*corev1.Node) error {

@@ -17,6 +17,10 @@ type draft struct {
 	// Template shows edits of the spec only once the draft is sealed.
 	snapshot.Template
 	claims []string
+	// annotationKeys are those that the controller sends.
+	annotationKeys snapshot.AnnotationKeys
+	// mutated means that a mutating webhook or policy may change the pod.
+	mutated bool
 
 	// asked is what the controller sends. Its Spec is nil if the owner has no template.
 	asked snapshot.Template

@@ -13,9 +13,14 @@ import (
 // revision is one version of an owner's template.
 type revision struct {
 	snapshot.Template
-	claims []string
+	claims         []string
+	annotationKeys snapshot.AnnotationKeys
 	// hash is the value of the controller-revision-hash label, or empty.
 	hash string
+}
+
+func revisionOf(w *snapshot.Workload) revision {
+	return revision{Template: w.Template, claims: w.Claims, annotationKeys: w.AnnotationKeys}
 }
 
 // history knows from which revision a pod was made, and from which the next will be. Its indexes are built on first use.
@@ -29,7 +34,7 @@ type history struct {
 
 // next returns the revision of a workload's next pod. Its Spec is nil if the snapshot does not hold it.
 func (h *history) next(w *snapshot.Workload, ordinal int) revision {
-	own := revision{Template: w.Template, claims: w.Claims}
+	own := revisionOf(w)
 	switch set := w.StatefulSet; {
 	case set != nil && heldBack(set) && ordinal < int(set.FirstOrdinal)+int(set.Partition):
 		return h.stored(w, set.CurrentRevision)
@@ -54,7 +59,7 @@ func (h *history) stored(w *snapshot.Workload, hash string) revision {
 		name = w.Name + "-" + hash
 	}
 	if kept := snapshot.ControllerRevisions.Get(h.cluster, w.Namespace, name); kept != nil {
-		return revision{kept.Template, kept.Claims, hash}
+		return revision{kept.Template, kept.Claims, kept.AnnotationKeys, hash}
 	}
 	return revision{hash: hash}
 }

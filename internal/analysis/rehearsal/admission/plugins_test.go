@@ -27,7 +27,7 @@ func TestRefusals(t *testing.T) {
 		return web().Spec("{containers: [{volumeMounts: [{name: v, mountPath: /v}]}], volumes: [{name: v, " + source + "}]}")
 	}
 	apiServer := ct.BarePods("kube-apiserver", "n0").In("kube-system").Spec("containers: [{command: [kube-apiserver, --disable-admission-plugins=ServiceAccount]}]")
-	old := snapshot.Origin{Abridged: true}
+	old, owned := snapshot.Origin{Abridged: true}, policy("", requires("'owner' in object.metadata.annotations"), "")
 	for name, c := range map[string]struct {
 		cluster ct.Cluster
 		// want is "step reason kind/name: detail", or a prefix of it.
@@ -50,6 +50,11 @@ func TestRefusals(t *testing.T) {
 		"one that none mounts":  {ct.Of(web().Spec("volumes: [{name: v, configMap: {name: settings}}]"), someMap), ""},
 		"one that is published": {ct.Of(mounts("configMap: {name: kube-root-ca.crt}"), someMap), ""},
 		"no ConfigMap at all":   {ct.Of(mounts("configMap: {name: settings}")), ""},
+
+		"an annotation that a policy asks for": {ct.Of(web().Metadata("annotations: {owner: retail}"), owned), ""},
+		"another annotation":                   {ct.Of(web().Metadata("annotations: {team: retail}"), owned), "create PolicyDenies"},
+		"no annotation":                        {ct.Of(web(), owned), "create PolicyDenies"},
+		"one that a webhook may add":           {ct.Of(web(), owned, injector), ""},
 
 		"a claim over the maximum": {
 			ct.Of(web().Spec(scratch), object("v1", "LimitRange", "l", "spec: {limits: [{type: PersistentVolumeClaim, max: {storage: 5Gi}}]}")),
@@ -76,7 +81,7 @@ func TestRefusals(t *testing.T) {
 
 func TestWhatIsNotModelled(t *testing.T) {
 	const before, after = "2026-01-01T00:00:00Z", "2026-06-01T00:00:00Z"
-	annotated := requires("'owner' in object.metadata.annotations")
+	annotated := requires("object.metadata.annotations.owner == 'retail'")
 	const params, settings = "paramKind: {apiVersion: v1, kind: ConfigMap}, ", "paramRef: {name: settings, parameterNotFoundAction: Deny}"
 	dead := func(expression string) ct.Part {
 		return webhook("Validating", fmt.Sprintf("clientConfig: {service: {namespace: a, name: b}}, matchConditions: [{name: c, expression: %q}]", expression))
@@ -92,18 +97,18 @@ func TestWhatIsNotModelled(t *testing.T) {
 		"a policy newer than the pods":     {policy(after, annotated, ""), "!for which it needs object.metadata.annotations"},
 		"a policy that the pods have met":  {policy(before, annotated, ""), ""},
 		"a policy of no known age":         {policy("", annotated, ""), "object.metadata.annotations"},
-		"a policy that holds either way":   {policy(after, requires("'owner' in object.metadata.annotations || object.metadata.labels.app == 'web'"), ""), ""},
+		"a policy that holds either way":   {policy(after, requires("object.metadata.annotations.owner == 'retail' || object.metadata.labels.app == 'web'"), ""), ""},
 		"parameters, which may change":     {policy(before, params+requires("params.data.open == 'yes'"), settings), "params"},
 		"the authorizer":                   {policy("", requires("authorizer.group('').resource('pods').check('create').allowed()"), ""), "authorizer"},
 		"one of the controller's accounts": {policy("", requires("request.userInfo.username.startsWith('system:serviceaccount:')"), ""), "request.userInfo"},
 		"either of them":                   {policy("", requires("request.userInfo.username.startsWith('system:')"), ""), ""},
 		"a function of a later release":    {policy("", requires("object.spec.future()"), ""), "a part of CEL"},
-		"a dead webhook's conditions":      {dead("has(object.metadata.annotations)"), "!the matchConditions of webhook hook"},
-		"conditions that leave it out":     {dead("request.namespace != 'shop' && has(object.metadata.annotations)"), ""},
+		"a dead webhook's conditions":      {dead("object.metadata.annotations.owner == 'retail'"), "!the matchConditions of webhook hook"},
+		"conditions that leave it out":     {dead("request.namespace != 'shop' && object.metadata.annotations.owner == 'retail'"), ""},
 		"a webhook newer than the pods":    {createdAt(after, webhook("Validating", "")), "the answer of webhook hook"},
 		"a webhook that the pods have met": {createdAt(before, injector), ""},
 	} {
-		next, got := replace(t, ct.Of(web(), c.part, object("v1", "ConfigMap", "settings", ""))), ""
+		next, got := replace(t, ct.Of(web().Metadata("annotations: {owner: retail}"), c.part, object("v1", "ConfigMap", "settings", ""))), ""
 		want, suspect := strings.CutPrefix(c.want, "!")
 		for _, u := range next.Unmodelled {
 			if got += u.What; u.Suspect != suspect {
@@ -194,7 +199,7 @@ func TestReachOfConditions(t *testing.T) {
 	g.Expect(reach("request.namespace != 'kube-system'")).To(Equal(admission.Reach{
 		Writes: map[webhooks.Request]bool{webhooks.CreatePod: true}, PodsIn: map[string]bool{"shop": true},
 	}))
-	g.Expect(reach("has(object.metadata.annotations)").PodsIn).To(Equal(map[string]bool{"shop": false, "kube-system": false}))
+	g.Expect(reach("has(object.spec.dnsConfig)").PodsIn).To(Equal(map[string]bool{"shop": false, "kube-system": false}))
 }
 
 func TestContainersMustFitThePodsOwnResources(t *testing.T) {

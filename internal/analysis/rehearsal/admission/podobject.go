@@ -82,6 +82,20 @@ func (c *Chain) newPodObject(pod Stored, d *draft) partial.Fields {
 	return object
 }
 
+// addAnnotations tells CEL which annotations an admitted pod has, but not their values.
+func addAnnotations(object partial.Fields, d *draft) {
+	meta, ok := object["metadata"].(partial.Fields)
+	// LimitRanger, the Job controller and the API server's AppArmor defaults each add an annotation.
+	added := d.mutated || len(d.changedBy) > 0 || d.ownedBy(snapshot.KindJob) || d.Spec.Has(snapshot.HasAppArmorField)
+	switch {
+	case !ok, d.asked.Spec == nil:
+	case !d.annotationKeys.Empty():
+		meta["annotations"] = partial.Keys{Has: d.annotationKeys.Has, MayHaveOthers: added}
+	case !added:
+		meta["annotations"] = nil
+	}
+}
+
 // storedPodObject returns a pod that exists, as CEL sees it. Its claims are not known, and so neither are its volumes.
 func (c *Chain) storedPodObject(pod Stored) partial.Fields {
 	return podObject(pod, func() any {

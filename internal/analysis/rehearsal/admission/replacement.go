@@ -75,7 +75,9 @@ func (c *Chain) NextAt(w *snapshot.Workload, ordinal int) *Pod {
 	}
 	next := c.history.next(w, ordinal)
 	if next.Spec == nil {
-		next.Template, next.claims = w.Template, w.Claims
+		hash := next.hash
+		next = revisionOf(w)
+		next.hash = hash
 		d.unmodelled = append(d.unmodelled, Unmodelled{What: "the revision that its partition keeps, which was not read"})
 	}
 	c.fromRevision(d, next, false)
@@ -98,12 +100,13 @@ func copyWitness(d *draft) {
 
 // fromRevision drafts a pod from a template, with what admission is seen to have added to the witness.
 func (c *Chain) fromRevision(d *draft, next revision, replacesWitness bool) {
-	d.Template, d.claims = next.Template, next.claims
+	d.Template, d.claims, d.annotationKeys = next.Template, next.claims, next.annotationKeys
 	d.Labels = controllerLabels(d, next)
 	d.born, d.asked = d.Labels, d.Template
+	d.mutated = c.mayMutate(d)
 	var from inheritance
 	if d.witness != nil {
-		from = inheritance{pod: d.witness, origin: c.history.origin(d.witness), mutated: c.mayMutate(d)}
+		from = inheritance{pod: d.witness, origin: c.history.origin(d.witness), mutated: d.mutated}
 		inheritAnnotations(d, from)
 		c.inheritLabels(d, from, replacesWitness)
 		if d.witness.Finalizers.Has(batchv1.JobTrackingFinalizer) {

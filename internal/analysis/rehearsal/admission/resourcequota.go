@@ -48,16 +48,11 @@ type chargeKey struct {
 }
 
 func newResourceQuota(cluster *snapshot.Snapshot) *resourceQuota {
-	p := &resourceQuota{cluster: cluster, byNamespace: map[string][]*limit{}, known: map[chargeKey][]Charge{}}
+	p := &resourceQuota{cluster: cluster, defaultClass: cluster.DefaultStorageClass(), byNamespace: map[string][]*limit{}, known: map[chargeKey][]Charge{}}
 	for _, quota := range snapshot.ResourceQuotas.List(cluster) {
 		for _, name := range slices.Sorted(maps.Keys(quota.Hard)) {
 			l := &limit{index: len(p.limits), quota: quota, resource: name, hard: amountOf(name, quota.Hard[name])}
 			p.limits, p.byNamespace[quota.Namespace] = append(p.limits, l), append(p.byNamespace[quota.Namespace], l)
-		}
-	}
-	for _, class := range snapshot.StorageClasses.List(cluster) {
-		if class.Default {
-			p.defaultClass = class.Name
 		}
 	}
 	return p

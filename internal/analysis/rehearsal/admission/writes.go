@@ -101,7 +101,12 @@ func (c *Chain) creation(d *draft) *request {
 	}
 	pod := d.stored()
 	pod.Labels = d.born
-	admitted := create(pod)
+	admitted, asAdmitted := create(pod), pod
+	admitted.objects = func() (object, old any) {
+		fields := c.newPodObject(asAdmitted, d)
+		addAnnotations(fields, d)
+		return fields, nil
+	}
 	if pod.Labels = d.asked.Labels; d.asked.Spec != nil {
 		pod.Spec = d.asked.Spec
 	}

@@ -2,10 +2,12 @@ package model
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 
 	"upgradereadiness.dev/operator/internal/analysis/nodepool"
 	"upgradereadiness.dev/operator/internal/snapshot"
+	"upgradereadiness.dev/operator/internal/snapshot/image"
 )
 
 // App is a workload with its replicas.
@@ -16,6 +18,8 @@ type App struct {
 	Templates []*Template
 	// Serves marks an app whose pods are there to answer, unlike a Job's or a DaemonSet's.
 	Serves bool
+	// Placeholder marks an app that only holds room for others, and is meant to wait once they have taken it.
+	Placeholder bool
 	// Doomed marks an app whose namespace is being deleted, so that nobody misses its pods.
 	Doomed bool
 	// Rollout is set for a Deployment that has pods to spare because it is between two templates.
@@ -58,6 +62,7 @@ func (b *builder) addApp(source *snapshot.App) {
 	kind := source.Ref.Kind
 	a := appBuilder{b: b, perNode: b.runsPerNode(source), app: &App{Source: source, ID: int32(len(b.m.Apps)), Replicas: make([]ReplicaID, 0, len(source.Pods))}}
 	a.app.Serves = !source.Bare() && !a.perNode && kind != snapshot.KindJob && kind != snapshot.KindCronJob
+	a.app.Placeholder = slices.ContainsFunc(source.Pods[:min(len(source.Pods), 1)], holdsRoom)
 	if namespace := snapshot.Namespaces.Get(b.in.Snapshot, "", source.Ref.Namespace); namespace != nil {
 		a.app.Doomed = namespace.Terminating
 	}
@@ -71,6 +76,14 @@ func (b *builder) addApp(source *snapshot.App) {
 	if a.perNode && source.Workload != nil {
 		a.addToNewNodes(source.Workload)
 	}
+}
+
+var placeholderName = regexp.MustCompile(`over-?provision|placeholder|balloon`)
+
+// holdsRoom reports whether a pod has a negative priority, and runs nothing or says that it is a placeholder.
+func holdsRoom(pod *snapshot.Pod) bool {
+	return pod.Spec.Priority < 0 && (placeholderName.MatchString(pod.Name+" "+pod.Spec.PriorityClass) ||
+		slices.ContainsFunc(pod.Spec.Containers, func(c snapshot.Container) bool { return image.Parse(c.Image).Is("pause") }))
 }
 
 func (a *appBuilder) addPod(pod *snapshot.Pod) {

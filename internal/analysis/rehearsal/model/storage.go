@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"upgradereadiness.dev/operator/internal/analysis/csi"
 	"upgradereadiness.dev/operator/internal/finding"
@@ -67,14 +68,15 @@ type storageBuilder struct {
 	reserved map[[2]string]*snapshot.PersistentVolume
 	recycled map[string]bool
 	// judged means that the snapshot shows storage, so that what it lacks does not exist.
-	judged bool
+	judged       bool
+	defaultClass string
 }
 
 func (b *builder) addStorage() {
 	cluster := b.in.Snapshot
 	s := &storageBuilder{
 		b: b, claims: map[[2]string]*VolumeClaim{}, drivers: map[string]*CSIDriver{}, nodeSets: map[string]snapshot.NodeSet{}, unbound: map[claimRequest]VolumeClaim{},
-		reserved: map[[2]string]*snapshot.PersistentVolume{}, recycled: map[string]bool{},
+		reserved: map[[2]string]*snapshot.PersistentVolume{}, recycled: map[string]bool{}, defaultClass: cluster.DefaultStorageClass(),
 		judged: cluster.Has(snapshot.PersistentVolumeClaims, snapshot.PersistentVolumes, snapshot.StorageClasses) && len(snapshot.PersistentVolumeClaims.List(cluster)) > 0,
 	}
 	s.addOffers()
@@ -215,16 +217,7 @@ func (s *storageBuilder) existing(namespace, name string) *VolumeClaim {
 }
 
 func (s *storageBuilder) fromTemplate(name string, template *snapshot.ClaimTemplate) *VolumeClaim {
-	request := claimRequest{bytes: template.Bytes, singleNode: snapshot.SingleNode(template.AccessModes)}
-	if template.StorageClass != nil {
-		request.class = *template.StorageClass
-	} else {
-		for _, class := range snapshot.StorageClasses.List(s.b.in.Snapshot) {
-			if class.Default {
-				request.class = class.Name
-			}
-		}
-	}
+	request := claimRequest{class: ptr.Deref(template.StorageClass, s.defaultClass), bytes: template.Bytes, singleNode: snapshot.SingleNode(template.AccessModes)}
 	claim := s.toBind(request)
 	claim.Name = name
 	return s.add(claim)

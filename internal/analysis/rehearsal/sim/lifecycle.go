@@ -9,6 +9,7 @@ import (
 	"upgradereadiness.dev/operator/internal/analysis/rehearsal/admission"
 	"upgradereadiness.dev/operator/internal/analysis/rehearsal/model"
 	"upgradereadiness.dev/operator/internal/analysis/rehearsal/scheduler"
+	"upgradereadiness.dev/operator/internal/snapshot"
 )
 
 // lifecycle takes pods from their creation to being ready, as controllers, the scheduler and kubelets do. A pod that
@@ -24,6 +25,8 @@ type lifecycle struct {
 	woken   []podRef
 	pending []pendingPod
 	waiting map[awaited][]podRef
+	// preempted holds the bare pods that had to make way for others.
+	preempted []*snapshot.App
 	// unsorted means that pods have joined pending since it was last in order of priority.
 	unsorted bool
 }
@@ -51,15 +54,20 @@ func newLifecycle(s *State, clock *clock, options *Options, bound func(model.Rep
 func (l *lifecycle) reconcile(ctx context.Context) {
 	for again := true; again && ctx.Err() == nil; {
 		// A controller that has been refused is backing off, so the quota that an eviction frees goes to the newest pod.
+		waiting := len(l.pending)
 		for _, id := range l.fresh {
 			l.create(id)
 		}
+		// A replacement is scheduled while its predecessor is still stopping, so before other pods can have that one's room.
+		if l.fresh = l.fresh[:0]; waiting > 0 {
+			l.schedule(ctx, waiting)
+		}
 		woken := l.woken
-		l.fresh, l.woken = l.fresh[:0], nil
+		l.woken = nil
 		for _, pod := range woken {
 			l.resume(pod)
 		}
-		again = l.schedule(ctx) || len(l.woken) > 0
+		again = l.schedule(ctx, 0) || len(l.fresh)+len(l.woken) > 0
 	}
 }
 
@@ -115,14 +123,14 @@ func (l *lifecycle) enqueue(id model.ReplicaID) {
 // checkEvery is after how many pods the scheduler looks whether it has been cancelled.
 const checkEvery = 256
 
-// schedule makes one pass over the pending pods, the most important first, and reports whether it bound any.
-func (l *lifecycle) schedule(ctx context.Context) (progressed bool) {
+// schedule makes one pass over the pending pods from some index on, the most important first. It reports whether it bound any.
+func (l *lifecycle) schedule(ctx context.Context, from int) (progressed bool) {
 	if l.unsorted {
-		slices.SortStableFunc(l.pending, func(a, b pendingPod) int { return cmp.Compare(b.priority, a.priority) })
-		l.unsorted = false
+		slices.SortStableFunc(l.pending[from:], func(a, b pendingPod) int { return cmp.Compare(b.priority, a.priority) })
+		l.unsorted = from > 0
 	}
-	s, left := l.state, 0
-	for i := range l.pending {
+	s, left := l.state, from
+	for i := from; i < len(l.pending); i++ {
 		pod := &l.pending[i]
 		if i%checkEvery == checkEvery-1 && ctx.Err() != nil {
 			break
@@ -138,6 +146,9 @@ func (l *lifecycle) schedule(ctx context.Context) (progressed bool) {
 			continue
 		}
 		for _, victim := range victims {
+			if app := s.cluster.TemplateOf(victim).App; app.Source.Bare() {
+				l.preempted = append(l.preempted, app.Source)
+			}
 			l.delete(victim, time.Duration(s.cluster.TemplateOf(victim).Spec.GraceSeconds)*time.Second)
 		}
 		l.bind(pod.id, node)

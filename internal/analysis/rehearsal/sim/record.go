@@ -20,7 +20,7 @@ type Record struct {
 	Stalls   []*Stall
 	Stranded []*Stranded
 	Outages  []*Outage
-	// Lost are the bare pods that were evicted, and Returning the apps with a replacement on a node that was being drained.
+	// Lost are the bare pods that were evicted or preempted, and Returning the apps with a replacement on a node that was being drained.
 	Lost, Returning []*snapshot.App
 	// SlowToStop are the apps with a grace period of hours, where the drainer waits less.
 	SlowToStop []*snapshot.App
@@ -177,8 +177,8 @@ func (s *State) strandedReplica(app *model.App) (example model.ReplicaID, absent
 	return example, absent
 }
 
-// givesWay reports whether a replica waits only for room, which is what a pod of negative priority is meant to do.
+// givesWay reports whether a replica is a placeholder's, and waits only for room.
 func (s *State) givesWay(id model.ReplicaID) bool {
 	t := s.cluster.TemplateOf(id)
-	return t.Spec.Priority < 0 && s.pods[id].phase == model.Pending && s.holdsStep(t.Bind) == holdup{} && s.scheduler.HasCandidate(id)
+	return t.App.Placeholder && s.pods[id].phase == model.Pending && s.holdsStep(t.Bind) == holdup{} && s.scheduler.HasCandidate(id)
 }

@@ -104,7 +104,9 @@ func (s *State) Roll(ctx context.Context, options Options, pools []PoolRoll) Res
 	}
 	finished := r.advance(ctx)
 	if finished && len(pools) > 0 && !r.over() {
-		r.recorder.findStranded(r.drainer.rolls[0].record, &r.api)
+		first := r.drainer.rolls[0].record
+		first.Lost = append(first.Lost, r.pods.preempted...)
+		r.recorder.findStranded(first, &r.api)
 	}
 	return Result{Records: r.drainer.records(), Harmed: r.recorder.harmed, Unfinished: !finished, Work: r.work()}
 }

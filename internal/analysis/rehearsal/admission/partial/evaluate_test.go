@@ -16,24 +16,32 @@ func inputOf(object any) *partial.Input {
 
 func TestOutcomes(t *testing.T) {
 	object := partial.Fields{"name": "web", "absent": nil, "labels": map[string]any{"app": "web"}, "items": []any{partial.Fields{"n": int64(1)}}}
+	owner := func(key string) bool { return key == "owner" }
+	object["all"], object["some"] = partial.Keys{Has: owner}, partial.Keys{Has: owner, MayHaveOthers: true}
 	holds, isFalse, fails, unknown := partial.Outcome{}, partial.Outcome{False: 1}, partial.Outcome{Failed: 1}, partial.Outcome{Unknown: "object.dropped"}
 	for expression, want := range map[string]partial.Outcome{
 		"object.name == 'web' && oldObject == null && object != null": holds,
-		"has(object.absent)":                           isFalse,
-		"object.absent == 1":                           fails,
-		"object.labels.team == 'a'":                    fails,
-		"object.labels == {'app': 'web'}":              holds,
-		"object.labels.all(k, v, k == 'app')":          holds,
-		"!has(object.dropped)":                         unknown,
-		"!('dropped' in object)":                       unknown,
-		"object.?dropped.orValue(true) == true":        unknown,
-		"variables.dropped == 1":                       unknown,
-		"has(object.dropped) || variables.name != ''":  holds,
-		"has(object.dropped) && object.name == 'db'":   isFalse,
-		"object.items.all(i, i.n == 2 && has(i.more))": isFalse,
-		"object.items.all(i, !has(i.more))":            {Unknown: "object.items.more"},
-		"object.items == [{'n': 1}]":                   {Unknown: "object.items"},
-		"size(object) > 0":                             {Unknown: "object"},
+		"has(object.absent)":                              isFalse,
+		"object.absent == 1":                              fails,
+		"object.labels.team == 'a'":                       fails,
+		"object.labels == {'app': 'web'}":                 holds,
+		"object.labels.all(k, v, k == 'app')":             holds,
+		"!has(object.dropped)":                            unknown,
+		"!('dropped' in object)":                          unknown,
+		"object.?dropped.orValue(true) == true":           unknown,
+		"variables.dropped == 1":                          unknown,
+		"has(object.dropped) || variables.name != ''":     holds,
+		"has(object.dropped) && object.name == 'db'":      isFalse,
+		"object.items.all(i, i.n == 2 && has(i.more))":    isFalse,
+		"object.items.all(i, !has(i.more))":               {Unknown: "object.items.more"},
+		"object.items == [{'n': 1}]":                      {Unknown: "object.items"},
+		"'owner' in object.all && 'owner' in object.some": holds,
+		"'team' in object.all":                            isFalse,
+		"object.?all['team'].hasValue()":                  isFalse,
+		"'team' in object.some":                           {Unknown: "object.some.team"},
+		"'retail' == object.all.owner":                    {Unknown: "object.all.owner"},
+		"object.all.exists(k, k == 'team')":               {Unknown: "object.all"},
+		"size(object) > 0":                                {Unknown: "object"},
 	} {
 		test := (&partial.Evaluator{}).Test(partial.Source{Expressions: []string{expression}, Variables: []admissionv1.Variable{
 			{Name: "name", Expression: "object.name"}, {Name: "dropped", Expression: "object.dropped"},

@@ -11,8 +11,17 @@ import (
 )
 
 // Fields is an object of which some fields are known. A field that is known to be absent is nil, and one that is
-// not known has no key. Any other value is Fields, a Lazy, or what JSON decodes to, with int64 for whole numbers.
+// not known has no key. Any other value is Fields, Keys, a Lazy, or what JSON decodes to, with int64 for whole numbers.
 type Fields map[string]any
+
+// Keys is a map of which only the keys are known.
+type Keys struct {
+	Has           func(key string) bool
+	MayHaveOthers bool
+}
+
+// withheld is the value of one of Keys.
+type withheld struct{}
 
 // Lazy is a value that is worked out only if an expression reads it. It must cache its result.
 type Lazy func() any
@@ -74,13 +83,18 @@ func List(items ...string) any {
 	return decoded
 }
 
-// field returns a field of Fields or of a map, and whether it is known.
+// field returns a field of Fields, Keys or a map, and whether it is known.
 func field(object any, name string) (value any, known bool) {
 	switch fields := object.(type) {
 	case Fields:
 		value, known = fields[name]
 	case map[string]any:
 		value, known = fields[name], true
+	case Keys:
+		if fields.Has(name) {
+			return withheld{}, true
+		}
+		return nil, !fields.MayHaveOthers
 	default:
 		return nil, true
 	}
@@ -100,7 +114,7 @@ func describe(text []byte, value any, path []string, whole bool) []byte {
 			text = describe(text, item, path, whole)
 		}
 		return append(text, ']')
-	case Fields, map[string]any:
+	case Fields, Keys, map[string]any:
 		if len(path) > 0 {
 			if inner, known := field(value, path[0]); known {
 				return describe(append(text, '.'), inner, path[1:], whole)

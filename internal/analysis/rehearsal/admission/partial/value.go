@@ -8,7 +8,7 @@ import (
 	"github.com/google/cel-go/common/types/traits"
 )
 
-// object presents Fields or a map to CEL, and tells the run what is read of it.
+// object presents Fields, Keys or a map to CEL, and tells the run what is read of it.
 type object struct {
 	value any
 	path  *path
@@ -19,7 +19,7 @@ var _ traits.Mapper = (*object)(nil)
 
 func (r *run) present(value any, at *path) ref.Val {
 	switch typed := value.(type) {
-	case Fields, map[string]any:
+	case Fields, Keys, map[string]any:
 		return &object{value, at, r}
 	case []any:
 		items := make([]ref.Val, len(typed))
@@ -39,7 +39,7 @@ func (o *object) Find(key ref.Val) (ref.Val, bool) {
 	}
 	at := o.run.read(o.path.child(string(name)))
 	switch value, known := field(o.value, string(name)); {
-	case !known:
+	case !known, value == (withheld{}):
 		return o.run.unknown(at.String()), false
 	case value == nil:
 		return nil, false
@@ -58,6 +58,12 @@ func (o *object) Get(key ref.Val) ref.Val {
 
 // Contains implements traits.Container.
 func (o *object) Contains(key ref.Val) ref.Val {
+	if name, ok := key.(types.String); ok {
+		if value, _ := field(o.value, string(name)); value == (withheld{}) {
+			o.run.read(o.path.child(string(name)))
+			return types.True
+		}
+	}
 	value, found := o.Find(key)
 	if types.IsError(value) {
 		return value

@@ -1,0 +1,33 @@
+package snapshot
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+)
+
+// AnnotationKeys says which annotations a template has, for the policies that ask. It holds a digest of each key, as
+// annotations can hold anything.
+type AnnotationKeys struct {
+	digests Names
+}
+
+// NewAnnotationKeys takes results of DigestOfKey.
+func NewAnnotationKeys(digests ...string) AnnotationKeys { return AnnotationKeys{NewNames(digests...)} }
+
+// DigestOfKey returns what stands for an annotation's key.
+func DigestOfKey(key string) string {
+	sum := sha256.Sum256([]byte(key))
+	return hex.EncodeToString(sum[:6])
+}
+
+// Has reports whether there is an annotation with the key.
+func (k AnnotationKeys) Has(key string) bool { return k.digests.Has(DigestOfKey(key)) }
+
+// Empty reports whether there is no annotation.
+func (k AnnotationKeys) Empty() bool { return k.digests.Empty() }
+
+// Within reports whether another template has all of these annotations.
+func (k AnnotationKeys) Within(other AnnotationKeys) bool {
+	return !slices.ContainsFunc(k.digests.List(), func(digest string) bool { return !other.digests.Has(digest) })
+}
