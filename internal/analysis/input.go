@@ -22,17 +22,38 @@ type Input struct {
 	Platforms Platforms
 	// Earlier holds the other checks' findings, for a check that runs last.
 	Earlier []finding.Finding
+	// Store is never nil. Evaluations that are given the same one share their Lasting results.
+	Store *Store
 
 	// analyses holds the Shared results of the evaluation.
 	analyses *sync.Map
 	run      *runState
-	trace    *snapshot.Trace
 }
 
 // runState is what one check's run tells the driver.
 type runState struct {
 	mu     sync.Mutex
 	needed []snapshot.Kind
+	// asked holds the Shared results that the run has had, as some are asked for once for each pod.
+	asked sync.Map
+	// included are the runs that computed those.
+	included []*runState
+}
+
+func (r *runState) include(other *runState) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.included = append(r.included, other)
+}
+
+func (r *runState) allNeeded() []snapshot.Kind {
+	r.mu.Lock()
+	needed, included := slices.Clone(r.needed), r.included
+	r.mu.Unlock()
+	for _, other := range included {
+		needed = append(needed, other.allNeeded()...)
+	}
+	return needed
 }
 
 // NewInput starts an evaluation. It fails only on a target that is no version.
@@ -43,9 +64,10 @@ func NewInput(cluster *snapshot.Snapshot, spec *v1alpha1.UpgradeReadinessSpec, p
 	}
 	// A version that cannot be parsed is not known, which the VersionSkew check reports.
 	current, _ := kubeversion.Parse(cluster.Version)
-	in := &Input{Spec: spec, Target: target, Current: current, Platforms: platforms, analyses: &sync.Map{}, run: &runState{}}
-	in.Snapshot, in.trace = cluster.Traced()
-	return in, nil
+	return &Input{
+		Snapshot: cluster.Traced(), Spec: spec, Target: target, Current: current, Platforms: platforms,
+		Store: &Store{}, analyses: &sync.Map{}, run: &runState{},
+	}, nil
 }
 
 // Need reports whether kinds were read, and makes the check Unknown if not. It is for kinds that matter only in
@@ -61,12 +83,8 @@ func (in *Input) Need(kinds ...snapshot.Kind) bool {
 	return in.Snapshot.Has(kinds...)
 }
 
-// Needed returns the kinds that were passed to Need.
-func (in *Input) Needed() []snapshot.Kind {
-	in.run.mu.Lock()
-	defer in.run.mu.Unlock()
-	return slices.Clone(in.run.needed)
-}
+// Needed returns the kinds that were passed to Need, here or by the Shared results that were asked for. Some may repeat.
+func (in *Input) Needed() []snapshot.Kind { return in.run.allNeeded() }
 
 // Aside returns a copy of the input whose Need makes no check Unknown. It is for unread kinds that another check reports.
 func (in *Input) Aside() *Input {
@@ -78,7 +96,7 @@ func (in *Input) Aside() *Input {
 // Apart is Aside, with a trace of its own.
 func (in *Input) Apart() *Input {
 	apart := in.Aside()
-	apart.Snapshot, apart.trace = in.Snapshot.Traced()
+	apart.Snapshot = in.Snapshot.Traced()
 	return apart
 }
 
@@ -91,7 +109,7 @@ func (in *Input) Unscoped() *Input {
 }
 
 // Trace returns what has been looked at through this input, and through the Shared results that it asked for.
-func (in *Input) Trace() *snapshot.Trace { return in.trace }
+func (in *Input) Trace() *snapshot.Trace { return in.Snapshot.Trace() }
 
 // Passed reports whether a time has come. If not, the operator evaluates again when it does.
 func (in *Input) Passed(deadline time.Time) bool { return in.Snapshot.Passed(deadline) }
@@ -100,4 +118,4 @@ func (in *Input) Passed(deadline time.Time) bool { return in.Snapshot.Passed(dea
 func (in *Input) Starting(pod *snapshot.Pod) bool { return in.Snapshot.Starting(pod) }
 
 // Recheck returns the first time at which the verdict may change by itself, or the zero time.
-func (in *Input) Recheck() time.Time { return in.trace.Until() }
+func (in *Input) Recheck() time.Time { return in.Trace().Until() }

@@ -26,7 +26,7 @@ func NewPlatforms(providers ...nodepool.Provider) Platforms {
 // Plan returns the pools and how each will be rolled.
 func (in *Input) Plan() *nodepool.Plan { return plan.Of(in) }
 
-var plan = Share(func(in *Input) *nodepool.Plan { return nodepool.NewPlan(in.Snapshot, in.Spec, in.Platforms.Providers) })
+var plan = ShareLasting(func(in *Input) *nodepool.Plan { return nodepool.NewPlan(in.Snapshot, in.Spec, in.Platforms.Providers) })
 
 // Progress tells what a roll that is under way has done to the nodes.
 func (in *Input) Progress() *nodepool.Progress { return progress.Of(in) }

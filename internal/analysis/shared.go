@@ -13,18 +13,18 @@ func Share[T any](compute func(*Input) T) *Shared[T] { return &Shared[T]{compute
 
 // Of returns the result for an evaluation.
 func (a *Shared[T]) Of(in *Input) T {
-	entry, found := in.analyses.Load(a)
-	if !found {
-		entry, _ = in.analyses.LoadOrStore(a, sync.OnceValues(func() (T, *Input) {
-			own := in.Apart()
-			return a.compute(own), own
-		}))
+	if asked, found := in.run.asked.Load(a); found {
+		result, _ := asked.(T)
+		return result
 	}
+	entry, _ := in.analyses.LoadOrStore(a, sync.OnceValues(func() (T, *Input) {
+		own := in.Apart()
+		return a.compute(own), own
+	}))
 	once, _ := entry.(func() (T, *Input))
 	result, own := once()
-	in.trace.Include(own.trace)
-	if needed := own.Needed(); len(needed) > 0 {
-		in.Need(needed...)
-	}
+	in.Trace().Include(own.Trace())
+	in.run.include(own.run)
+	in.run.asked.Store(a, result)
 	return result
 }

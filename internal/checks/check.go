@@ -24,8 +24,10 @@ type Check struct {
 	// ByRelease marks a check that rests on the embedded facts, and so cannot judge a target beyond them.
 	ByRelease bool
 	// Last marks a check that runs after the others, so that it can link to their findings in Input.Earlier.
-	Last  bool
-	Codes []*finding.Code
+	Last bool
+	// Prepare starts, beside the other checks, the Shared work of one that runs last. It may be nil.
+	Prepare func(ctx context.Context, in *analysis.Input)
+	Codes   []*finding.Code
 	// Run must be pure. One that can take long stops when ctx is done.
 	Run func(ctx context.Context, in *analysis.Input) Result
 }

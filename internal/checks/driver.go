@@ -66,13 +66,13 @@ func (m Memory) WithWhole(whole Memory) Memory {
 	return m
 }
 
-// recall returns a check's earlier outcome if nothing that it rested on has changed.
+// recall returns a check's earlier outcome if nothing that it read in the snapshot has changed.
 func (m Memory) recall(c *Check, in *analysis.Input) (outcome, bool) {
 	i := slices.IndexFunc(m.outcomes, func(o outcome) bool { return o.check == c && o.trace != nil })
 	if i < 0 || !reflect.DeepEqual(m.spec, in.Spec) {
 		return outcome{}, false
 	}
-	return m.outcomes[i], m.outcomes[i].trace.HoldsFor(in.Snapshot) && reflect.DeepEqual(m.outcomes[i].earlier, in.Earlier)
+	return m.outcomes[i], m.outcomes[i].trace.HoldsFor(in.Snapshot)
 }
 
 // Run returns the findings of the enabled checks, with one Unknown for each gap in their evidence.
@@ -86,6 +86,12 @@ func (d *Driver) RunAfter(ctx context.Context, memory Memory, in *analysis.Input
 	checks := d.Enabled(in.Spec)
 	outcomes := make([]outcome, len(checks))
 	var all Result
+	var prepared sync.WaitGroup
+	for _, c := range checks {
+		if c.Prepare != nil {
+			prepared.Go(func() { d.prepare(ctx, memory, c, in.Apart()) })
+		}
+	}
 	for _, last := range []bool{false, true} {
 		var running sync.WaitGroup
 		for i, c := range checks {
@@ -94,7 +100,7 @@ func (d *Driver) RunAfter(ctx context.Context, memory Memory, in *analysis.Input
 			}
 			own := in.Apart()
 			own.Earlier = slices.Clone(all.Findings)
-			if kept, holds := memory.recall(c, own); holds {
+			if kept, holds := memory.recall(c, own); holds && reflect.DeepEqual(kept.earlier, own.Earlier) {
 				outcomes[i] = kept
 				in.Trace().Include(kept.trace)
 				continue
@@ -103,6 +109,7 @@ func (d *Driver) RunAfter(ctx context.Context, memory Memory, in *analysis.Input
 			running.Go(func() { outcomes[i] = d.runOne(ctx, c, own) })
 		}
 		running.Wait()
+		prepared.Wait()
 		for i, c := range checks {
 			if c.Last == last {
 				all.add(c.Name, outcomes[i].result)
@@ -113,8 +120,15 @@ func (d *Driver) RunAfter(ctx context.Context, memory Memory, in *analysis.Input
 	return all, Memory{spec: in.Spec.DeepCopy(), outcomes: outcomes}
 }
 
+// prepare leaves it to the check's run to report a failure, which that meets again.
+func (d *Driver) prepare(ctx context.Context, memory Memory, c *Check, in *analysis.Input) {
+	if _, holds := memory.recall(c, in); !holds {
+		_, _ = d.contain(ctx, c, func(ctx context.Context) Result { c.Prepare(ctx, in); return Result{} })
+	}
+}
+
 func (d *Driver) runOne(ctx context.Context, c *Check, in *analysis.Input) outcome {
-	result, err := d.contain(ctx, c, in)
+	result, err := d.contain(ctx, c, func(ctx context.Context) Result { return c.Run(ctx, in) })
 	if err == nil {
 		result.Findings, err = admit(c, in, result.Findings)
 	}
@@ -129,7 +143,7 @@ func (d *Driver) runOne(ctx context.Context, c *Check, in *analysis.Input) outco
 var errTooSlow = errors.New("did not finish in time")
 
 // contain runs a check and turns a panic or an overrun into an error.
-func (d *Driver) contain(parent context.Context, c *Check, in *analysis.Input) (Result, error) {
+func (d *Driver) contain(parent context.Context, c *Check, run func(context.Context) Result) (Result, error) {
 	counter, _ := d.abandoned.LoadOrStore(c, new(atomic.Int32))
 	abandoned, _ := counter.(*atomic.Int32)
 	if abandoned.Load() > 0 {
@@ -148,7 +162,7 @@ func (d *Driver) contain(parent context.Context, c *Check, in *analysis.Input) (
 				err = fmt.Errorf("crashed (%v)", cause)
 			}
 		}()
-		result = c.Run(ctx, in)
+		result = run(ctx)
 	}()
 	select {
 	case <-done:

@@ -44,6 +44,7 @@ func (e *evaluator) drop() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.source, e.evidence, e.outcomes, e.earlier = nil, nil, nil, nil
+	e.engine.Forget()
 }
 
 // evaluate judges a spec against a snapshot taken after notBefore. It returns errNotYet while the cluster is first read.

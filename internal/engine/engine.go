@@ -47,7 +47,12 @@ func GeneralCodes() []*finding.Code {
 type Engine struct {
 	checks.Driver
 	Platforms analysis.Platforms
+
+	store analysis.Store
 }
+
+// Forget frees what the engine keeps of the last cluster to speed up the next evaluation.
+func (e *Engine) Forget() { e.store.Clear() }
 
 // New returns an engine with every check and platform.
 func New() *Engine { return &Engine{Driver: checks.Driver{Checks: Checks()}, Platforms: platforms.All} }
@@ -100,6 +105,7 @@ func (e *Engine) Follow(ctx context.Context, memory checks.Memory, record *v1alp
 	if err != nil {
 		return Result{Status: verdict.Invalid(err)}
 	}
+	in.Store = &e.store
 	checked, memory := e.runInScope(ctx, memory, in)
 	var names []v1alpha1.CheckName
 	for _, c := range e.Enabled(spec) {

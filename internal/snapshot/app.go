@@ -1,6 +1,9 @@
 package snapshot
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // App is the object that a team edits, with the pods that come of it: a Deployment and not its ReplicaSets,
 // a CronJob and not its Jobs, a custom controller's resource, or a bare pod.
@@ -42,15 +45,20 @@ func (a *App) Templates() []Template {
 func (a *App) PodTemplates() []Template {
 	var templates []Template
 	var last Template
-	seen := map[Template]bool{}
+	var seen map[Template]bool
 	for _, pod := range a.Pods {
 		key := Template{Annotations: pod.Annotations, Spec: pod.Spec}
 		if key == last || !pod.Active() {
 			continue
 		}
+		// Nearly every app has one template, and needs no map.
+		if seen == nil && len(templates) > 0 {
+			seen = map[Template]bool{last: true}
+		}
 		if last = key; !seen[key] {
-			seen[key] = true
-			templates = append(templates, pod.Template)
+			if templates = append(templates, pod.Template); seen != nil {
+				seen[key] = true
+			}
 		}
 	}
 	return templates
@@ -68,8 +76,8 @@ func (a *App) HealthyPods() int {
 }
 
 // is compares the group and not the version, since an ownerReference may name any version.
-func (o Owner) is(ref Ref) bool {
-	return o.Kind == ref.Kind && o.Group() == Type{APIVersion: ref.APIVersion}.Group()
+func (o Owner) is(apiVersion, kind string) bool {
+	return o.Kind == kind && o.Group() == Type{APIVersion: apiVersion}.Group()
 }
 
 // Workload returns the workload that an owner reference names, or nil.
@@ -77,28 +85,42 @@ func (s *Snapshot) Workload(namespace string, owner *Owner) *Workload {
 	if owner == nil {
 		return nil
 	}
-	return findOwner(s.Workloads, namespace, *owner, (*Workload).Ref)
+	at, _ := slices.BinarySearchFunc(s.Workloads, owner.Name, func(w *Workload, name string) int { return compareName(&w.Meta, namespace, name) })
+	for _, w := range s.Workloads[at:] {
+		if w.Name != owner.Name || w.Namespace != namespace {
+			break
+		}
+		if owner.is(w.APIVersion, w.Kind) {
+			return w
+		}
+	}
+	return nil
 }
 
 // App returns the app that a reference names, or nil.
 func (s *Snapshot) App(ref Ref) *App {
-	return findOwner(s.Apps, ref.Namespace, Owner{Type{ref.APIVersion, ref.Kind}, ref.Name}, func(a *App) Ref { return a.Ref })
+	return s.findApp(ref.Namespace, Owner{Type{ref.APIVersion, ref.Kind}, ref.Name})
 }
 
 // AppOf returns the app of one of the snapshot's pods.
 func (s *Snapshot) AppOf(pod *Pod) *App {
-	return findOwner(s.Apps, pod.Namespace, s.topOwner(pod), func(a *App) Ref { return a.Ref })
+	return s.findApp(pod.Namespace, s.topOwner(pod))
 }
 
-// findOwner searches a list that is sorted by namespace and name. A map would take a tenth of the snapshot's memory.
-func findOwner[T any](sorted []*T, namespace string, owner Owner, refOf func(*T) Ref) *T {
-	order := func(item *T, name string) int {
-		ref := refOf(item)
-		return compareName(&Meta{Namespace: ref.Namespace, Name: ref.Name}, namespace, name)
-	}
-	for i, _ := slices.BinarySearchFunc(sorted, owner.Name, order); i < len(sorted) && order(sorted[i], owner.Name) == 0; i++ {
-		if owner.is(refOf(sorted[i])) {
-			return sorted[i]
+// findApp searches the list, as a map would take a tenth of the snapshot's memory.
+func (s *Snapshot) findApp(namespace string, owner Owner) *App {
+	at, _ := slices.BinarySearchFunc(s.Apps, owner.Name, func(a *App, name string) int {
+		if a.Ref.Namespace != namespace {
+			return strings.Compare(a.Ref.Namespace, namespace)
+		}
+		return strings.Compare(a.Ref.Name, name)
+	})
+	for _, app := range s.Apps[at:] {
+		if app.Ref.Name != owner.Name || app.Ref.Namespace != namespace {
+			break
+		}
+		if owner.is(app.Ref.APIVersion, app.Ref.Kind) {
+			return app
 		}
 	}
 	return nil

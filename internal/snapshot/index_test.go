@@ -43,7 +43,7 @@ func TestPodIndexAgreesWithAScan(t *testing.T) {
 		builder := NewBuilder()
 		for i, set := range rapid.SliceOf(someLabels).Draw(t, "pods") {
 			meta := Meta{Type: &Type{"v1", "Pod"}, Namespace: someKey.Draw(t, "namespace"), Name: fmt.Sprint(i)}
-			builder.Add(Pods, Entry{Object: &Pod{Meta: meta, Template: Template{Labels: NewLabels(set)}}})
+			builder.Add(Pods, Entry{Object: &Pod{Meta: meta, Common: &Common{Template: Template{Labels: NewLabels(set)}}}})
 		}
 		snapshot := builder.Build(Origin{})
 		selector := Selector(&metav1.LabelSelector{

@@ -35,30 +35,20 @@ type Owner struct {
 	Name string
 }
 
-// Pod is a pod. Its Template comes from the pod itself, so it shows what admission added.
+// Pod is a pod. Copy one with Clone, as its replicas may have the same Common.
 type Pod struct {
 	Meta
-	Template
-	// Owner is nil for a bare pod.
-	Owner *Owner
+	*Common
 	// Node is empty until the pod is bound.
 	Node string
-	// Claims names the pod's PersistentVolumeClaims, those of ephemeral volumes too.
-	Claims []string
-	// Trouble is nil when neither the pod nor a container of it reports a reason for not running.
-	Trouble *PodTrouble
-	// HandLabels are the keys of the labels that managedFields show a person to have set.
-	HandLabels Names
 
 	Created Instant
 	// UnreadySince is when a pod that is not ready last was, else when it was created.
 	UnreadySince Instant
-	// DeletedAt is when the deletion of a terminating pod was asked for, and DeleteBy when its grace period ends.
-	DeletedAt, DeleteBy Instant
-	Phase               Phase
-	Scheduling          Scheduling
-	Ready               bool
-	Terminating         bool
+	Phase        Phase
+	Scheduling   Scheduling
+	Ready        bool
+	Terminating  bool
 	// Mirror marks the API's copy of a static pod.
 	Mirror bool
 	// Resized marks a pod whose resources may have been changed since it was created.
@@ -67,6 +57,29 @@ type Pod struct {
 	LimitRangeDefaults bool
 	// AppArmorAnnotator says who wrote the pod's AppArmor annotations.
 	AppArmorAnnotator Annotator
+}
+
+// Common is the half of a pod that is mostly equal among replicas, which then share it.
+type Common struct {
+	// Template comes from the pod itself, so it shows what admission added.
+	Template
+	// Owner is nil for a bare pod.
+	Owner *Owner
+	// Claims names the pod's PersistentVolumeClaims, those of ephemeral volumes too.
+	Claims []string
+	// Trouble is nil when neither the pod nor a container of it reports a reason for not running.
+	Trouble *PodTrouble
+	// HandLabels are the keys of the labels that managedFields show a person to have set.
+	HandLabels Names
+	// DeletedAt is when the deletion of a terminating pod was asked for, and DeleteBy when its grace period ends.
+	DeletedAt, DeleteBy Instant
+}
+
+// Clone returns a copy whose fields can be set.
+func (p *Pod) Clone() *Pod {
+	clone := *p
+	clone.Common = new(*p.Common)
+	return &clone
 }
 
 // Phase is a pod's phase.

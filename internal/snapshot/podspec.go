@@ -16,12 +16,14 @@ type Template struct {
 // PodSpec is a reduced pod spec, with the API server's defaults applied. Equal specs share one pointer.
 // Its fields are what is needed of every pod; Decode gives the rest.
 type PodSpec struct {
-	SchedulerName string
-	PriorityClass string
-	// ServiceAccount is never empty.
-	ServiceAccount string
-	// NodeName is set only in a workload's template that pins its pods.
-	NodeName      string
+	// Requests is the pod's size as the scheduler counts it.
+	Requests Resources
+	// ScoredCPU and ScoredMemory add the defaults that scoring assumes for containers with no request.
+	ScoredCPU, ScoredMemory int64
+	// ContainerCPU and ContainerMemory are the same without pod-level requests, which the LeastAllocated score
+	// overlooks in the pod that is being placed.
+	ContainerCPU, ContainerMemory int64
+
 	Priority      int32
 	NeverPreempts bool
 	Traits        Traits
@@ -30,31 +32,34 @@ type PodSpec struct {
 	PreStopSeconds int32
 	// ProbeDelaySeconds is the longest initial delay before a container can be ready.
 	ProbeDelaySeconds int32
-	Containers        []Container
-
-	// Requests is the pod's size as the scheduler counts it.
-	Requests Resources
-	// ScoredCPU and ScoredMemory add the defaults that scoring assumes for containers with no request.
-	ScoredCPU, ScoredMemory int64
-	// ContainerCPU and ContainerMemory are the same without pod-level requests, which the LeastAllocated score
-	// overlooks in the pod that is being placed.
-	ContainerCPU, ContainerMemory int64
-	HostPorts                     []HostPort
 	// NodeRules is never nil.
 	NodeRules *NodeRules
 	// PodRules is nil for a pod that does not care where other pods are.
 	PodRules *PodRules
-
-	// ConfigMaps names those without which the pod cannot start.
-	ConfigMaps       []string
-	Gates            []string
-	ResourceClaims   []corev1.PodResourceClaim
-	EphemeralVolumes []ClaimTemplate
+	// References is never nil.
+	*References
+	Containers []Container
 
 	// Authored is the same for a template and for a pod of it that has nothing but the API server's defaults on top.
 	Authored Digest
 	// Encoded is the trimmed spec as protobuf, a fraction of the size of the struct.
 	Encoded string
+}
+
+// References is what a pod spec names outside itself. Many name only the defaults, and share these.
+type References struct {
+	HostPorts     []HostPort
+	SchedulerName string
+	PriorityClass string
+	// ServiceAccount is never empty.
+	ServiceAccount string
+	// NodeName is set only in a workload's template that pins its pods.
+	NodeName string
+	// ConfigMaps names those without which the pod cannot start.
+	ConfigMaps       []string
+	Gates            []string
+	ResourceClaims   []corev1.PodResourceClaim
+	EphemeralVolumes []ClaimTemplate
 }
 
 // Digest stands for the content of a spec.

@@ -50,9 +50,9 @@ type Snapshot struct {
 
 // index holds what is derived from the lists, each part built on first use.
 type index struct {
-	nodes       func() *NodeIndex
-	podsOnNode  func() map[string][]*Pod
-	podsByLabel func() *PodIndex
+	nodes                     func() *NodeIndex
+	podsOnNode, mirrorsOnNode func() map[string][]*Pod
+	podsByLabel               func() *PodIndex
 }
 
 // Builder collects entries into a Snapshot. The order in which they come does not matter.
@@ -99,7 +99,9 @@ func (b *Builder) BuildAfter(previous *Snapshot, origin Origin) *Snapshot {
 	s := b.snapshot
 	s.Origin = origin
 	sortObjects(s.Nodes)
-	sortObjects(s.Pods)
+	if previous == nil || !slices.Equal(s.Pods, previous.Pods) {
+		sortObjects(s.Pods)
+	}
 	sortObjects(s.Workloads)
 	sortObjects(s.APIUses)
 	sortObjects(s.Unparsable)
@@ -120,9 +122,10 @@ func (b *Builder) BuildAfter(previous *Snapshot, origin Origin) *Snapshot {
 
 func newIndex(nodes []*Node, pods []*Pod) *index {
 	return &index{
-		nodes:       sync.OnceValue(func() *NodeIndex { return NewNodeIndex(nodes) }),
-		podsOnNode:  sync.OnceValue(func() map[string][]*Pod { return groupByNode(pods) }),
-		podsByLabel: sync.OnceValue(func() *PodIndex { return newPodIndex(pods) }),
+		nodes:         sync.OnceValue(func() *NodeIndex { return NewNodeIndex(nodes) }),
+		podsOnNode:    sync.OnceValue(func() map[string][]*Pod { return groupByNode(pods, func(*Pod) bool { return true }) }),
+		mirrorsOnNode: sync.OnceValue(func() map[string][]*Pod { return groupByNode(pods, func(pod *Pod) bool { return pod.Mirror }) }),
+		podsByLabel:   sync.OnceValue(func() *PodIndex { return newPodIndex(pods) }),
 	}
 }
 
@@ -205,10 +208,15 @@ func (s *Snapshot) PodIndex() *PodIndex { return s.index.podsByLabel() }
 // PodsOn returns the pods that are bound to a node.
 func (s *Snapshot) PodsOn(node string) []*Pod { return s.index.podsOnNode()[node] }
 
-func groupByNode(pods []*Pod) map[string][]*Pod {
+// MirrorPodsOn is PodsOn for a node's static pods alone, which are quicker to index.
+func (s *Snapshot) MirrorPodsOn(node string) []*Pod { return s.index.mirrorsOnNode()[node] }
+
+func groupByNode(pods []*Pod, wanted func(*Pod) bool) map[string][]*Pod {
 	byNode := map[string][]*Pod{}
 	for _, pod := range pods {
-		byNode[pod.Node] = append(byNode[pod.Node], pod)
+		if wanted(pod) {
+			byNode[pod.Node] = append(byNode[pod.Node], pod)
+		}
 	}
 	return byNode
 }

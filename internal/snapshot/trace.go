@@ -33,11 +33,14 @@ type base struct {
 type revision struct{ _ byte }
 
 // Traced returns a copy whose reads go into a new trace.
-func (s *Snapshot) Traced() (*Snapshot, *Trace) {
+func (s *Snapshot) Traced() *Snapshot {
 	traced := *s
 	traced.trace = &Trace{base: base{s.Origin, s.revision, s.reads}, kinds: map[string][]Object{}, included: map[*Trace]struct{}{}}
-	return &traced, traced.trace
+	return &traced
 }
+
+// Trace returns what has been read through a snapshot that comes from Traced.
+func (s *Snapshot) Trace() *Trace { return s.trace }
 
 // objectsOf is the one way to the objects of a kind.
 func (s *Snapshot) objectsOf(kind string) []Object {

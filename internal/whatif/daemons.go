@@ -63,8 +63,9 @@ func (s *settling) addDaemon(app *snapshot.App, next *admission.Pod, node *snaps
 	}}}}
 	spec.NodeRules = &rules
 	pod := &snapshot.Pod{
-		Meta:     snapshot.Meta{Type: podType, Namespace: app.Ref.Namespace, Name: s.podName(app.Ref.Namespace, app.Ref.Name, node.Name)},
-		Template: next.Template, Owner: asOwner(app.Workload), Claims: next.Claims, Created: s.lastAdmitted(app), UnreadySince: snapshot.InstantOf(s.before.Now),
+		Meta:    snapshot.Meta{Type: podType, Namespace: app.Ref.Namespace, Name: s.podName(app.Ref.Namespace, app.Ref.Name, node.Name)},
+		Common:  &snapshot.Common{Template: next.Template, Owner: asOwner(app.Workload), Claims: next.Claims},
+		Created: s.lastAdmitted(app), UnreadySince: snapshot.InstantOf(s.before.Now),
 	}
 	pod.Spec = &spec
 	s.added[pod.Key()] = next.Template

@@ -56,6 +56,9 @@ func edit[T any, P interface {
 	snapshot.Object
 }](d *draft, object P, change func(P)) P {
 	changed := P(new(*object))
+	if pod, ok := snapshot.Object(changed).(*snapshot.Pod); ok {
+		*pod = *pod.Clone()
+	}
 	change(changed)
 	d.put(changed)
 	return changed

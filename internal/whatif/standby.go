@@ -46,7 +46,8 @@ func (s *settling) addStandbys(ctx context.Context) {
 			continue
 		}
 		usage.Take(next.Charges)
-		pod := &snapshot.Pod{Meta: primary.Meta, Template: next.Template, Owner: primary.Owner, Created: primary.Created, UnreadySince: snapshot.InstantOf(s.before.Now)}
+		pod := &snapshot.Pod{Meta: primary.Meta, Common: &snapshot.Common{Template: next.Template, Owner: primary.Owner}}
+		pod.Created, pod.UnreadySince = primary.Created, snapshot.InstantOf(s.before.Now)
 		pod.Name = s.podName(pod.Namespace, app.Ref.Name, "")
 		for key, value := range map[string]string{"cnpg.io/instanceRole": "replica", "role": "replica", "cnpg.io/instanceName": pod.Name} {
 			if pod.Labels.Has(key) {

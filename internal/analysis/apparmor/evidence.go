@@ -48,8 +48,8 @@ type Knowledge struct {
 	operated map[profileOnNode]string
 	// kubeletsSay means that some kubelet's Ready message mentions AppArmor, so another's silence is evidence.
 	kubeletsSay bool
-	// required maps a snapshot.Template to its []Profile.
-	required sync.Map
+	// required maps a snapshot.Template to its []Profile, and refused a Profile to its snapshot.NodeSet.
+	required, refused sync.Map
 }
 
 func newKnowledge(in *analysis.Input) *Knowledge {
@@ -66,9 +66,35 @@ func newKnowledge(in *analysis.Input) *Knowledge {
 // Needs reports whether AppArmor could keep a template's pods from starting on some node.
 func (k *Knowledge) Needs(t snapshot.Template) bool { return len(k.profiles(t)) > 0 }
 
-// Refuses reports whether the evidence shows that a template's pods will not start on a node.
-func (k *Knowledge) Refuses(t snapshot.Template, node *snapshot.Node) bool {
-	return slices.ContainsFunc(k.profiles(t), func(p Profile) bool { return k.Ask(p, node).refuses() && !hosts.Settling(k.in, node) })
+// Refusing returns the nodes on which the evidence shows that a template's pods will not start, or nil if there are none.
+func (k *Knowledge) Refusing(t snapshot.Template) snapshot.NodeSet {
+	var all snapshot.NodeSet
+	for _, p := range k.profiles(t) {
+		switch nodes := k.refusing(p); {
+		case nodes.Len() == 0:
+		case all == nil:
+			all = nodes
+		default:
+			all = slices.Clone(all)
+			hosts.Add(all, nodes)
+		}
+	}
+	return all
+}
+
+func (k *Knowledge) refusing(p Profile) snapshot.NodeSet {
+	known, _ := k.refused.Load(p)
+	nodes, found := known.(snapshot.NodeSet)
+	if !found {
+		nodes = snapshot.NewNodeSet(len(k.in.Snapshot.Nodes))
+		for i, node := range k.in.Snapshot.Nodes {
+			if k.Ask(p, node).refuses() && !hosts.Settling(k.in, node) {
+				nodes.Add(i)
+			}
+		}
+		k.refused.Store(p, nodes)
+	}
+	return nodes
 }
 
 func (k *Knowledge) profiles(t snapshot.Template) []Profile {

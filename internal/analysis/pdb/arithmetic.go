@@ -112,19 +112,23 @@ func (b *Budget) With(cluster *snapshot.Snapshot, minAvailable, maxUnavailable *
 // Expecting returns the PDB as it would be if its pods' controllers were scaled to a number of replicas.
 func (b *Budget) Expecting(replicas int32) *Budget {
 	scaled := *b
-	if b.MinAvailable != nil || b.MaxUnavailable != nil {
-		scaled.Expected, scaled.Desired = replicas, b.DesiredAt(replicas)
-	}
+	scaled.expect(replicas)
 	return &scaled
+}
+
+func (b *Budget) expect(replicas int32) {
+	if b.MinAvailable != nil || b.MaxUnavailable != nil {
+		b.Expected, b.Desired = replicas, b.DesiredAt(replicas)
+	}
 }
 
 // ReplicasForHeadroom returns the fewest replicas, above a number, at which the PDB lets one go, or 0 if none do.
 func (b *Budget) ReplicasForHeadroom(above int32) int32 {
 	// Any percentage short of 100 leaves one pod in a hundred.
 	const percent = 100
-	from := max(above, b.DesiredAt(above)) + 1
+	from, scaled := max(above, b.DesiredAt(above))+1, *b
 	for replicas := from; replicas > 0 && replicas <= from+percent; replicas++ {
-		if b.Expecting(replicas).Allows(true, replicas) {
+		if scaled.expect(replicas); scaled.Allows(true, replicas) {
 			return replicas
 		}
 	}

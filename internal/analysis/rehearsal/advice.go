@@ -117,31 +117,32 @@ func (a *adviser) largestSafe(ctx context.Context) *Safe {
 // waveLimit is the most nodes that can be drained together, whichever they are, without taking all the pods of an
 // app that has no PDB and is on several nodes. Seeded orders could miss the wave that does.
 func (a *adviser) waveLimit() int {
-	m, pool := a.part.cluster.model, a.summary.pool
-	limit, seen := len(pool.Nodes), map[*model.App]bool{}
-	cluster := a.part.cluster.initial.Scheduler().Cluster
+	limit, found := a.part.cluster.waveLimits()[a.summary.pool]
+	if !found {
+		return len(a.summary.pool.Nodes)
+	}
+	return limit
+}
+
+func (c *cluster) findWaveLimits() map[*model.Pool]int {
+	m, limits := c.model, map[*model.Pool]int{}
 	var hosts []model.NodeID
-	for _, node := range pool.Nodes {
-		for id := range cluster.PodsOn(node) {
-			app := m.Replicas[id].Current.App
-			if !app.Serves || m.Replicas[id].Current.PDB != nil || seen[app] {
-				continue
+	for _, app := range m.Apps {
+		hosts = hosts[:0]
+		exposed := app.Serves && !slices.ContainsFunc(app.Replicas, func(id model.ReplicaID) bool {
+			replica := &m.Replicas[id]
+			if replica.Phase != model.Ready {
+				return false
 			}
-			seen[app], hosts = true, hosts[:0]
-			exposed := !slices.ContainsFunc(app.Replicas, func(id model.ReplicaID) bool {
-				replica := &m.Replicas[id]
-				if replica.Phase != model.Ready {
-					return false
-				}
-				hosts = append(hosts, replica.Node)
-				return replica.Current.PDB != nil || m.Nodes[replica.Node].Pool != pool
-			})
-			if slices.Sort(hosts); exposed {
-				if distinct := len(slices.Compact(hosts)); distinct > 1 {
-					limit = min(limit, distinct-1)
-				}
+			hosts = append(hosts, replica.Node)
+			return c.pdbs.Of(replica.Current).First != nil || m.Nodes[replica.Node].Pool != m.Nodes[hosts[0]].Pool
+		})
+		if slices.Sort(hosts); exposed {
+			if distinct := len(slices.Compact(hosts)); distinct > 1 {
+				pool := m.Nodes[hosts[0]].Pool
+				limits[pool] = min(cmp.Or(limits[pool], distinct), distinct-1)
 			}
 		}
 	}
-	return limit
+	return limits
 }

@@ -2,7 +2,6 @@ package rehearsal
 
 import (
 	"context"
-	"slices"
 
 	"upgradereadiness.dev/operator/api/v1alpha1"
 	"upgradereadiness.dev/operator/internal/analysis/nodepool"
@@ -18,17 +17,15 @@ func (r *Rehearsal) Drain(ctx context.Context, node string) *Roll {
 	if c == nil || r.in.Plan().Of(node) == nil {
 		return nil
 	}
-	id := model.NodeID(slices.Index(c.model.Snapshot.Nodes, c.model.Snapshot.Node(node)))
+	id := c.model.NodeNamed(node)
 	pool := c.model.Nodes[id].Pool
 	settings := r.alone(pool.Settings, node)
-	settled := c.initial.Fork()
-	settled.Settle(ctx, c.options(order{}))
-	orders := c.seededOrders()
+	settled, orders := c.settled(ctx), c.seededOrders()
 	results := make([]sim.Result, len(orders))
 	sideBySide(len(orders), func(i int) {
 		options := c.options(orders[i])
 		options.Explain = true
-		results[i] = settled.Fork().Roll(ctx, options, []sim.PoolRoll{{Pool: pool, Settings: settings, Order: []model.NodeID{id}}})
+		results[i] = c.rollFork(ctx, settled, options, []sim.PoolRoll{{Pool: pool, Settings: settings, Order: []model.NodeID{id}}})
 	})
 	if ctx.Err() != nil {
 		return nil

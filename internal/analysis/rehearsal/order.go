@@ -76,8 +76,21 @@ func (o order) arrange(m *model.Model, pool *model.Pool, nodes []model.NodeID) [
 	return nodes
 }
 
+// sortBy is stable, and works each key out once.
 func sortBy[T any, K cmp.Ordered](items []T, key func(T) K) {
-	slices.SortStableFunc(items, func(a, b T) int { return cmp.Compare(key(a), key(b)) })
+	type keyed struct {
+		key   K
+		place int
+		item  T
+	}
+	all := make([]keyed, len(items))
+	for i, item := range items {
+		all[i] = keyed{key(item), i, item}
+	}
+	slices.SortFunc(all, func(a, b keyed) int { return cmp.Or(cmp.Compare(a.key, b.key), a.place-b.place) })
+	for i := range all {
+		items[i] = all[i].item
+	}
 }
 
 // plan says how a stage is rolled in an order, with the settings that its pools have.

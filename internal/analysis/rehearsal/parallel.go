@@ -42,8 +42,10 @@ func sideBySide(count int, do func(i int)) {
 	}
 }
 
+func workers() int { return min(runtime.GOMAXPROCS(0), maxWorkers) }
+
 func takeHelper() bool {
-	if int(helpers.Add(1)) < min(runtime.GOMAXPROCS(0), maxWorkers) {
+	if int(helpers.Add(1)) < workers() {
 		return true
 	}
 	helpers.Add(-1)

@@ -29,7 +29,8 @@ func TestPoolsAreApartUnlessSomethingLinksThem(t *testing.T) {
   clientConfig: {service: {namespace: shop, name: hook}}, rules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}]}]}`), 1},
 	} {
 		cluster := ct.Of(ct.Node("a").Label("pool", "a"), ct.Node("b").Label("pool", "b"), in("a"), in("b"), c.link)
-		if got := len(rehearsalOf(t, cluster, ct.Spec(spec)).cluster(t.Context()).model.Parts()); got != c.parts {
+		built := rehearsalOf(t, cluster, ct.Spec(spec)).cluster(t.Context())
+		if got := len(built.model.Parts(built.pdbs)); got != c.parts {
 			t.Errorf("with %s: got %d parts, want %d", name, got, c.parts)
 		}
 	}
@@ -38,7 +39,7 @@ func TestPoolsAreApartUnlessSomethingLinksThem(t *testing.T) {
 func TestAdviceThatRunsOutOfWorkKeepsTheStall(t *testing.T) {
 	full := ct.Of(ct.Nodes(2), ct.Deployment("web", "n0", "n0", "n1", "n1").CPU("1500m"), ct.Budget("web").MaxUnavailable("1"))
 	c := rehearsalOf(t, full, ct.Spec("nodePools: [{name: all}]")).cluster(t.Context())
-	p := c.search(t.Context())[0]
+	p := c.search(t.Context(), c.settled(t.Context()))[0]
 	s := p.summaries[c.model.Pools[0]]
 	(&adviser{part: p, stage: p.stages[0], summary: s, orders: p.orders[:1], before: []*sim.State{p.settled}, allowance: allowance{1}}).advise(t.Context())
 	if roll := s.roll; !roll.AdviceCut || len(roll.Stalls) != 1 || len(roll.Stalls[0].Fixes) > 0 {

@@ -114,7 +114,7 @@ func (a auditor) Evicting(s *sim.State, id model.ReplicaID, forced bool) {
 	if *a.steps++; !cluster.Marked(cluster.NodeOf(id)) {
 		a.t.Fatalf("a pod of %s was evicted from a node that is not cordoned", own.App.Source.Ref)
 	}
-	if forced || own.PDB == nil || s.Phase(id) != model.Ready {
+	if forced || s.PDBsOf(id).First == nil || s.Phase(id) != model.Ready {
 		return
 	}
 	for _, peer := range own.App.Replicas {

@@ -16,7 +16,6 @@ import (
 	"upgradereadiness.dev/operator/internal/analysis"
 	"upgradereadiness.dev/operator/internal/analysis/rehearsal/model"
 	"upgradereadiness.dev/operator/internal/analysis/rehearsal/sim"
-	"upgradereadiness.dev/operator/internal/snapshot"
 )
 
 // Prepared is the evaluation's rehearsal.
@@ -26,49 +25,39 @@ var Prepared = analysis.Share(func(in *analysis.Input) *Rehearsal { return &Rehe
 type Rehearsal struct {
 	in *analysis.Input
 
-	mu sync.Mutex
-	// built is nil until the first question, so that the work falls under that question's context.
-	built *cluster
+	built  answer[*cluster]
+	rolled answer[[]*Roll]
 }
 
-// cluster is what every question starts from. Nothing changes it.
-type cluster struct {
-	model *model.Model
-	// initial is the state in the snapshot.
-	initial *sim.State
-	timing  sim.Timing
-	// room holds the pending pods whose answer is not RoomSoon.
-	room func() map[*snapshot.Pod]Room
-	// spent holds forks that have served. Each takes megabytes in a large cluster, and a search makes hundreds.
-	spent sync.Pool
+// answer is worked out under the context of the first question for which that does not end.
+type answer[T any] struct {
+	mu    sync.Mutex
+	known bool
+	value T
 }
 
-func (c *cluster) fork(from *sim.State) *sim.State {
-	spent, _ := c.spent.Get().(*sim.State)
-	return from.ForkOver(spent)
-}
-
-// rollFork rolls a fork of a state, and drops it.
-func (c *cluster) rollFork(ctx context.Context, from *sim.State, options sim.Options, rolls []sim.PoolRoll) sim.Result {
-	state := c.fork(from)
-	defer c.spent.Put(state)
-	return state.Roll(ctx, options, rolls)
+// get returns the zero value if ctx ends first.
+func (a *answer[T]) get(ctx context.Context, work func() T) (value T) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if !a.known {
+		if worked := work(); ctx.Err() == nil {
+			a.value, a.known = worked, true
+		}
+	}
+	if ctx.Err() != nil {
+		return value
+	}
+	return a.value
 }
 
 // cluster returns nil if ctx ends first.
 func (r *Rehearsal) cluster(ctx context.Context) *cluster {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.built == nil {
-		m, err := model.Build(ctx, r.in)
-		if err != nil {
-			return nil
-		}
-		r.built = &cluster{model: m, initial: sim.NewState(m), timing: TimingOf(r.in.Spec)}
-		r.built.room = sync.OnceValue(r.built.findRoom)
-	}
-	return r.built
+	return r.built.get(ctx, func() *cluster { return newCluster(ctx, r.in) })
 }
+
+// Build does the work that all questions share.
+func (r *Rehearsal) Build(ctx context.Context) { r.cluster(ctx) }
 
 const (
 	defaultNodeReadySeconds = 180
@@ -87,15 +76,17 @@ func TimingOf(spec *v1alpha1.UpgradeReadinessSpec) sim.Timing {
 	}
 }
 
-// Rolls rehearses every pool whose settings are known, in the plan's order. It returns nil if ctx ends.
+// Rolls rehearses every pool whose settings are known, in the plan's order. It returns nil if ctx ends. The result is read-only.
 func (r *Rehearsal) Rolls(ctx context.Context) []*Roll {
-	c := r.cluster(ctx)
-	if c == nil {
-		return nil
-	}
-	parts := c.search(ctx)
-	sideBySide(len(parts), func(i int) { parts[i].advise(ctx) })
-	return c.rollsOf(ctx, parts)
+	return r.rolled.get(ctx, func() []*Roll {
+		c := r.cluster(ctx)
+		if c == nil {
+			return nil
+		}
+		parts := c.search(ctx, c.settled(ctx))
+		sideBySide(len(parts), func(i int) { parts[i].advise(ctx) })
+		return c.rollsOf(ctx, parts)
+	})
 }
 
 // RollsInOrder is Rolls with the nodes in one given order, and with no advice. Ties and races still go several ways.
@@ -104,7 +95,7 @@ func (r *Rehearsal) RollsInOrder(ctx context.Context, nodes []string) []*Roll {
 	if c == nil {
 		return nil
 	}
-	parts := c.newParts(ctx)
+	parts := c.newParts(c.settled(ctx))
 	for _, p := range parts {
 		orders := c.seededOrders()
 		for i := range orders {
@@ -135,7 +126,7 @@ func (c *cluster) rollsOf(ctx context.Context, parts []*part) []*Roll {
 // Unmodelled lists what bears on the rolls and could not be taken into account.
 func (r *Rehearsal) Unmodelled(ctx context.Context) []model.Unmodelled {
 	if c := r.cluster(ctx); c != nil {
-		return c.model.Unmodelled
+		return c.pdbs.Unmodelled
 	}
 	return nil
 }

@@ -57,9 +57,9 @@ func (c *cluster) fateOf(state *sim.State, id model.ReplicaID) Fate {
 	if !phase.Exists() {
 		return fate
 	}
-	pod := *replica.Pod
+	pod := replica.Pod.Clone()
 	if fate.Created {
-		pod = snapshot.Pod{Meta: pod.Meta, Owner: pod.Owner, Template: replica.Next.Admitted(), Claims: pod.Claims}
+		pod = &snapshot.Pod{Meta: pod.Meta, Common: &snapshot.Common{Owner: pod.Owner, Template: replica.Next.Stored(), Claims: pod.Claims}}
 	}
 	if node := placed.NodeOf(id); node != model.None && c.model.Real(node) {
 		pod.Node, pod.Scheduling = c.model.Nodes[node].Source.Name, snapshot.Scheduled
@@ -69,6 +69,6 @@ func (c *cluster) fateOf(state *sim.State, id model.ReplicaID) Fate {
 	} else {
 		fate.OnNewNode = phase == model.Ready
 	}
-	fate.New = &pod
+	fate.New = pod
 	return fate
 }

@@ -25,11 +25,9 @@ type part struct {
 	waves map[*model.Pool][]wave
 }
 
-func (c *cluster) newParts(ctx context.Context) []*part {
-	settled := c.initial.Fork()
-	settled.Settle(ctx, c.options(order{}))
+func (c *cluster) newParts(settled *sim.State) []*part {
 	var parts []*part
-	for _, stages := range c.model.Parts() {
+	for _, stages := range c.model.Parts(c.pdbs) {
 		p := &part{cluster: c, stages: stages, settled: settled, summaries: map[*model.Pool]*summary{}}
 		for _, pool := range slices.Concat(stages...) {
 			p.summaries[pool] = newSummary(pool)
@@ -40,9 +38,8 @@ func (c *cluster) newParts(ctx context.Context) []*part {
 }
 
 // search finds the stalls of all pools. No advice is looked for until it is done.
-func (c *cluster) search(ctx context.Context) []*part {
-	parts, seeded := c.newParts(ctx), c.seededOrders()
-	waves := c.dangerousWaves(ctx, parts)
+func (c *cluster) search(ctx context.Context, settled *sim.State) []*part {
+	parts, seeded, waves := c.newParts(settled), c.seededOrders(), c.dangerousWaves(ctx, settled)
 	sideBySide(len(parts), func(i int) {
 		p := parts[i]
 		p.waves = waves
@@ -57,7 +54,7 @@ func (p *part) rehearse(ctx context.Context, orders []order) {
 	results := make([][]sim.Result, len(orders))
 	sideBySide(len(orders), func(i int) {
 		state, options := p.cluster.fork(p.settled), p.cluster.options(orders[i])
-		defer p.cluster.spent.Put(state)
+		defer p.cluster.drop(state)
 		options.Explain = true
 		for _, stage := range p.stages {
 			results[i] = append(results[i], state.Roll(ctx, options, orders[i].plan(p.cluster.model, stage)))
@@ -84,7 +81,7 @@ func (p *part) dangerousOrders(ctx context.Context) []order {
 	sideBySide(len(pools), func(i int) {
 		s := p.summaries[pools[i]]
 		known, allowance := s.harms(), &allowance{left: s.workPerOrder() + probeWork/int64(len(p.cluster.model.Pools))}
-		for o, record := range p.probe(ctx, p.settled, pools[i], pools[i].Settings, allowance) {
+		for o, record := range p.probe(ctx, p.settled, pools[i], pools[i].Settings, known, allowance) {
 			before := len(known)
 			if maps.Copy(known, harmsOf(record)); len(known) > before {
 				found[i] = append(found[i], o)
@@ -106,14 +103,18 @@ func (p *part) dangerousOrders(ctx context.Context) []order {
 	return orders
 }
 
-// probe rolls only the first wave of each dangerous order of a pool, for as long as an allowance lasts.
-func (p *part) probe(ctx context.Context, from *sim.State, pool *model.Pool, settings *nodepool.Pool, allowance *allowance) iter.Seq2[order, *sim.Record] {
+// probe rolls only the first wave of each dangerous order of a pool, for as long as an allowance lasts. It passes over
+// those that endanger a PDB which is known to stall the pool.
+func (p *part) probe(ctx context.Context, from *sim.State, pool *model.Pool, settings *nodepool.Pool, known map[harm]bool, allowance *allowance) iter.Seq2[order, *sim.Record] {
 	return func(yield func(order, *sim.Record) bool) {
 		tried := map[string]bool{}
 		for _, w := range p.waves[pool] {
 			first := w.nodesFor(settings.Parallelism)
+			if first == nil || w.pdb != nil && known[harm{obstacle: sim.Obstacle{PDB: w.pdb}}] {
+				continue
+			}
 			key := fmt.Sprint(slices.Sorted(slices.Values(first)))
-			if first == nil || tried[key] {
+			if tried[key] {
 				continue
 			}
 			if tried[key] = true; allowance.spent() || ctx.Err() != nil {

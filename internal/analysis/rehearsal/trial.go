@@ -57,32 +57,54 @@ func (o outcome) harms() map[harm]bool {
 func (c *cluster) large() bool { return len(c.model.Snapshot.Pods) > thorough }
 
 // advise adds to each pool's summary what only further rehearsals can tell. It rolls the stages again as it goes,
-// which costs less memory than keeping the cluster as each found it.
+// which costs less memory than keeping the cluster as each found it. Each stage hands that on before its own trials.
 func (p *part) advise(ctx context.Context) {
 	orders := p.orders
 	if p.cluster.large() {
 		// The first order is name order, which no drainer follows.
 		orders = orders[1:]
 	}
-	before := slices.Repeat([]*sim.State{p.settled}, len(orders))
-	for i, stage := range p.stages {
+	handed := make([]chan []*sim.State, len(p.stages)+1)
+	for i := range handed {
+		handed[i] = make(chan []*sim.State, 1)
+	}
+	handed[0] <- slices.Repeat([]*sim.State{p.settled}, len(orders))
+	rollsOn := p.stagesToRollAgain()
+	sideBySide(len(p.stages), func(i int) {
+		defer close(handed[i+1])
+		stage, before := p.stages[i], <-handed[i]
+		if before == nil || ctx.Err() != nil {
+			return
+		}
+		after := slices.Clone(before)
+		if i < rollsOn {
+			sideBySide(len(orders), func(n int) {
+				after[n] = p.cluster.fork(before[n])
+				after[n].Roll(ctx, p.cluster.options(orders[n]), orders[n].plan(p.cluster.model, stage))
+			})
+		}
+		handed[i+1] <- after
 		sideBySide(len(stage), func(n int) {
 			s := p.summaries[stage[n]]
 			work := trialsPerPool*s.workPerOrder()*int64(len(orders)) + adviceWork/int64(len(p.cluster.model.Pools))
 			(&adviser{part: p, stage: stage, summary: s, orders: orders, before: before, allowance: allowance{work}}).advise(ctx)
 		})
-		// Later stages need the cluster as this one leaves it only to try a fix. In a large cluster, their largest safe
-		// parallelism is worked out on the cluster as it is now, which saves these rolls.
-		if later := slices.Concat(p.stages[i+1:]...); len(later) == 0 || ctx.Err() != nil || p.cluster.large() && !slices.ContainsFunc(later, p.wantsFix) {
-			continue
-		}
-		sideBySide(len(orders), func(n int) {
-			if i == 0 {
-				before[n] = p.settled.Fork()
+		if 0 < i && i < rollsOn {
+			for _, state := range before {
+				p.cluster.drop(state)
 			}
-			before[n].Roll(ctx, p.cluster.options(orders[n]), orders[n].plan(p.cluster.model, stage))
-		})
+		}
+	})
+}
+
+// stagesToRollAgain counts the stages whose roll a later one's trials need. In a large cluster only those for a fix do:
+// the largest safe parallelism is worked out on the cluster as it is by then.
+func (p *part) stagesToRollAgain() int {
+	last := len(p.stages) - 1
+	for p.cluster.large() && last > 0 && !slices.ContainsFunc(p.stages[last], p.wantsFix) {
+		last--
 	}
+	return last
 }
 
 func (p *part) wantsFix(pool *model.Pool) bool {
@@ -149,7 +171,7 @@ func (a *adviser) tryWaves(ctx context.Context, parallelism int) *sim.Record {
 	share := allowance{a.allowance.left / trialsPerPool}
 	a.allowance.left -= share.left
 	defer func() { a.allowance.left += share.left }()
-	for _, record := range a.part.probe(ctx, a.before[0], a.summary.pool, settings, &share) {
+	for _, record := range a.part.probe(ctx, a.before[0], a.summary.pool, settings, nil, &share) {
 		if len(harmsOf(record)) > 0 {
 			return record
 		}

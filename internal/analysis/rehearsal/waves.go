@@ -16,6 +16,8 @@ type wave struct {
 	nodes []model.NodeID
 	// whole means that the danger is gone unless all of them are in the wave.
 	whole bool
+	// pdb is the one that is in danger, or nil.
+	pdb *model.PDB
 }
 
 // nodesFor returns the nodes to begin with at a parallelism, or nil if the wave is no danger at that.
@@ -38,19 +40,20 @@ type waveFinder struct {
 }
 
 // dangerousWaves derives waves from each PDB, each Service's backends, and the few places that such pods may have.
-func (c *cluster) dangerousWaves(ctx context.Context, parts []*part) map[*model.Pool][]wave {
-	if len(parts) == 0 || !slices.ContainsFunc(c.model.Pools, isLarge) {
+func (c *cluster) dangerousWaves(ctx context.Context, settled *sim.State) map[*model.Pool][]wave {
+	if !slices.ContainsFunc(c.model.Pools, isLarge) {
 		return nil
 	}
-	f := &waveFinder{model: c.model, state: parts[0].settled.Fork(), timing: c.timing, waves: map[*model.Pool][]wave{}}
+	f := &waveFinder{model: c.model, state: c.fork(settled), timing: c.timing, waves: map[*model.Pool][]wave{}}
+	defer c.drop(f.state)
 	for _, service := range c.model.Services {
-		f.add(f.hostsOf(service.Backends), true)
+		f.add(wave{nodes: f.hostsOf(service.Backends), whole: true})
 	}
-	for _, pdb := range c.model.PDBs {
+	for _, pdb := range c.pdbs.All {
 		f.addPDB(pdb)
 	}
 	for _, t := range c.model.Templates {
-		if ctx.Err() == nil && !t.PerNode && (t.PDB != nil && !t.PDB.NeverAllows || len(t.Backs) > 0) {
+		if pdb := c.pdbs.Of(t).First; !t.PerNode && (pdb != nil && !pdb.NeverAllows || len(t.Backs) > 0) && ctx.Err() == nil {
 			f.addPlaces(t)
 		}
 	}
@@ -62,16 +65,16 @@ func (c *cluster) dangerousWaves(ctx context.Context, parts []*part) map[*model.
 
 func isLarge(pool *model.Pool) bool { return len(pool.ToRoll) > smallPool }
 
-// add splits some nodes by pool.
-func (f *waveFinder) add(nodes []model.NodeID, whole bool) {
+// add splits a wave by pool.
+func (f *waveFinder) add(w wave) {
 	byPool := map[*model.Pool][]model.NodeID{}
-	for _, id := range nodes {
+	for _, id := range w.nodes {
 		if node := &f.model.Nodes[id]; isLarge(node.Pool) && f.model.Real(id) && node.Progress <= model.Draining && !slices.Contains(byPool[node.Pool], id) {
 			byPool[node.Pool] = append(byPool[node.Pool], id)
 		}
 	}
 	for pool, own := range byPool {
-		f.waves[pool] = append(f.waves[pool], wave{own, whole})
+		f.waves[pool] = append(f.waves[pool], wave{own, w.whole, w.pdb})
 	}
 }
 
@@ -105,12 +108,12 @@ func (f *waveFinder) addPDB(pdb *model.PDB) {
 				hosts = append(hosts, node)
 			}
 		}
-		f.add(hosts, false)
+		f.add(wave{nodes: hosts, pdb: pdb})
 		return
 	}
 	each := f.timing.PodReady + time.Duration(pdb.Templates[0].Spec.ProbeDelaySeconds)*time.Second
 	if limit := f.model.Nodes[hosts[0]].Pool.Settings.DrainTimeout; limit > 0 && time.Duration(pdb.Budget.Healthy)*each > limit {
-		f.add(hosts, false)
+		f.add(wave{nodes: hosts})
 	}
 }
 
@@ -147,6 +150,10 @@ func (f *waveFinder) addPlacesOf(id model.ReplicaID, anywhere bool) bool {
 	// Nodes that run another replica go first, since the PDB makes their drains wait for this one.
 	hosts := f.hostsOf([]*model.Template{scheduler.Cluster.TemplateOf(id)})
 	sortBy(places, func(node model.NodeID) uint { return uint(slices.Index(hosts, node)) })
-	f.add(append([]model.NodeID{host}, places...), false)
+	w := wave{nodes: append([]model.NodeID{host}, places...)}
+	if len(scheduler.Cluster.TemplateOf(id).Backs) == 0 {
+		w.pdb = f.state.PDBsOf(id).First
+	}
+	f.add(w)
 	return true
 }

@@ -35,7 +35,8 @@ func (r *Rehearsal) Witness(ctx context.Context) *Witness {
 	if c == nil {
 		return nil
 	}
-	parts := c.search(ctx)
+	settled := c.settled(ctx)
+	parts := c.search(ctx, settled)
 	var stages model.Part
 	var orders []order
 	for _, p := range parts {
@@ -46,7 +47,7 @@ func (r *Rehearsal) Witness(ctx context.Context) *Witness {
 	for _, o := range orders {
 		var harmed []*Witness
 		for ties := range uint64(tieBreaks) {
-			if witness := c.witnessOf(ctx, parts[0].settled.Fork(), stages, o, o.seed+ties*maxOrders); witness != nil {
+			if witness := c.witnessOf(ctx, settled.Fork(), stages, o, o.seed+ties*maxOrders); witness != nil {
 				harmed = append(harmed, witness)
 			}
 		}

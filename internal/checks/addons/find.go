@@ -32,12 +32,35 @@ type sighting struct {
 // imageMatcher recognises each distinct image once.
 type imageMatcher struct {
 	table []releases.Addon
-	seen  map[string]sighting
+	// lastWords holds those of the table's images. Most images have none of them, and need not be parsed.
+	lastWords map[string]bool
+	seen      map[string]sighting
+}
+
+func newImageMatcher(table []releases.Addon) imageMatcher {
+	m := imageMatcher{table, map[string]bool{}, map[string]sighting{}}
+	for _, addon := range table {
+		for _, name := range addon.Images {
+			if words := slices.Collect(image.Words(name)); len(words) > 0 {
+				m.lastWords[words[len(words)-1]] = true
+			}
+		}
+	}
+	return m
+}
+
+func (m imageMatcher) mayMatch(name string) bool {
+	for word := range image.Words(name) {
+		if m.lastWords[word] {
+			return true
+		}
+	}
+	return false
 }
 
 func (m imageMatcher) match(name string) sighting {
 	found, seen := m.seen[name]
-	if seen {
+	if seen || !m.mayMatch(name) {
 		return found
 	}
 	parsed := image.Parse(name)
@@ -101,7 +124,7 @@ func findInstallations(in *analysis.Input, table []releases.Addon) []*installati
 		addon                       *releases.Addon
 		tag, namespace, bundledWith string
 	}
-	matcher := imageMatcher{table, map[string]sighting{}}
+	matcher := newImageMatcher(table)
 	var installations []*installation
 	byKey := map[key]*installation{}
 	best := map[*releases.Addon]likeness{}

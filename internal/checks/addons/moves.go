@@ -98,7 +98,7 @@ func (i *installation) path(from, to releases.Version) []releases.Version {
 }
 
 func (i *installation) imagesAt(cluster *snapshot.Snapshot, table []releases.Addon, version releases.Version) map[snapshot.Ref]map[string]string {
-	matcher, images := imageMatcher{table, map[string]sighting{}}, map[snapshot.Ref]map[string]string{}
+	matcher, images := newImageMatcher(table), map[snapshot.Ref]map[string]string{}
 	tag := version.String()
 	if strings.HasPrefix(i.tag, "v") {
 		tag = "v" + tag

@@ -178,10 +178,8 @@ func TestWhatTheRehearsalIsTold(t *testing.T) {
 	knowledge := apparmoranalysis.Evidence.Of(in)
 	for _, app := range in.Snapshot.Apps {
 		template, refused := app.Workload.Template, ""
-		for _, node := range in.Snapshot.Nodes {
-			if knowledge.Refuses(template, node) {
-				refused += node.Name
-			}
+		for node := range knowledge.Refusing(template).All() {
+			refused += in.Snapshot.Nodes[node].Name
 		}
 		expected := map[string]string{"web": "n1n2", "default": "n2"}[app.Ref.Name]
 		if refused != expected || knowledge.Needs(template) != (expected != "") {

@@ -6,13 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"upgradereadiness.dev/operator/api/v1alpha1"
 	"upgradereadiness.dev/operator/internal/analysis"
 	"upgradereadiness.dev/operator/internal/analysis/nodepool"
 	"upgradereadiness.dev/operator/internal/analysis/rehearsal"
-	"upgradereadiness.dev/operator/internal/analysis/webhooks"
 	"upgradereadiness.dev/operator/internal/analysis/workload"
 	"upgradereadiness.dev/operator/internal/checks"
 	"upgradereadiness.dev/operator/internal/finding"
@@ -30,14 +27,21 @@ var Check = &checks.Check{
 		RollStalls, DrainStuck, PodNeverRunsAgain, DrainOutlastsTimeout, RollNotRehearsed, RollDependsOnUnreadSetting, WorkloadGoesDown, BarePodLost,
 		PodReturnsToDrainedNode, RollTroubleExplained, SingleReplicasRestart, ConstraintNotModelled,
 	}, templateCodes...),
-	Run: run,
+	Prepare: prepare,
+	Run:     run,
+}
+
+func prepare(ctx context.Context, in *analysis.Input) {
+	if in.Snapshot.Has(kindsNeeded.Of(in).essential...) {
+		rehearsal.Prepared.Of(in).Rolls(ctx)
+	}
 }
 
 func run(ctx context.Context, in *analysis.Input) checks.Result {
 	gaps, complete := admissionGaps(in)
 	findings := slices.Concat(unreadPools(in), gaps, templateWarnings(in))
-	essential, others := kindsNeeded(in.Snapshot)
-	if in.Need(others...); !in.Need(essential...) {
+	needed := kindsNeeded.Of(in)
+	if in.Need(needed.others...); !in.Need(needed.essential...) {
 		return checks.Result{Findings: findings}
 	}
 	prepared := rehearsal.Prepared.Of(in)
@@ -47,7 +51,7 @@ func run(ctx context.Context, in *analysis.Input) checks.Result {
 	}
 	report := newReport(in, rolls)
 	findings = slices.Concat(findings, report.withVictims(report.stalls()), report.withVictims(report.stranded()), report.doubts(), report.sideEffects(), unmodelled(prepared.Unmodelled(ctx)))
-	complete = complete && !slices.ContainsFunc(slices.Concat(essential, others), func(kind snapshot.Kind) bool { return !wholly(in.Snapshot, kind) })
+	complete = complete && !slices.ContainsFunc(slices.Concat(needed.essential, needed.others), func(kind snapshot.Kind) bool { return !wholly(in.Snapshot, kind) })
 	result := checks.Result{Findings: findings, Saw: saw(in, rolls), Rehearsals: map[int]*v1alpha1.Rehearsal{}}
 	for _, roll := range rolls {
 		status := statusOf(in, roll, complete)
@@ -71,57 +75,6 @@ func saw(in *analysis.Input, rolls []*rehearsal.Roll) string {
 // wholly reports whether every object of a kind is in the snapshot.
 func wholly(cluster *snapshot.Snapshot, kind snapshot.Kind) bool {
 	return cluster.Has(kind) && !slices.ContainsFunc(cluster.Unparsable, func(object *snapshot.Unparsable) bool { return object.Source == kind.String() })
-}
-
-// kindsNeeded returns the kinds without which the rehearsal would invent stalls, and those without which it could
-// only miss some. A kind that nothing in this cluster refers to is in neither.
-func kindsNeeded(cluster *snapshot.Snapshot) (essential, others []snapshot.Kind) {
-	essential = []snapshot.Kind{snapshot.Nodes, snapshot.Pods, snapshot.Deployments, snapshot.ReplicaSets, snapshot.StatefulSets}
-	others = snapshot.WithApps(snapshot.PodDisruptionBudgets, snapshot.Namespaces, snapshot.ResourceQuotas, snapshot.LimitRanges,
-		snapshot.ValidatingWebhookConfigurations, snapshot.MutatingWebhookConfigurations)
-	anyPod := func(has func(*snapshot.Pod) bool) bool { return slices.ContainsFunc(cluster.Pods, has) }
-	if anyPod(func(pod *snapshot.Pod) bool { return pod.Spec.PriorityClass != "" }) ||
-		slices.ContainsFunc(cluster.Workloads, func(w *snapshot.Workload) bool { return w.Spec != nil && w.Spec.PriorityClass != "" }) {
-		essential = append(essential, snapshot.PriorityClasses)
-	}
-	if len(webhooks.All(cluster)) > 0 {
-		essential = append(essential, snapshot.Services, snapshot.EndpointSlices)
-	}
-	if len(snapshot.ResourceQuotas.List(cluster)) > 0 {
-		essential = append(essential, snapshot.LimitRanges)
-	}
-	if anyPod(func(pod *snapshot.Pod) bool { return len(pod.Claims) > 0 }) {
-		others = append(others, snapshot.PersistentVolumeClaims, snapshot.PersistentVolumes, snapshot.StorageClasses)
-	}
-	if slices.ContainsFunc(snapshot.PersistentVolumes.List(cluster), func(volume *snapshot.PersistentVolume) bool { return volume.CSIDriver != "" }) {
-		others = append(others, snapshot.CSINodes)
-	}
-	if sharesSingleNodeClaim(cluster) {
-		others = append(others, snapshot.CSIDrivers)
-	}
-	if anyPod(func(pod *snapshot.Pod) bool { return len(pod.Spec.ResourceClaims) > 0 }) {
-		others = append(others, snapshot.DeviceKinds...)
-	}
-	if anyPod(func(pod *snapshot.Pod) bool { return pod.Spec.SchedulerName != corev1.DefaultSchedulerName }) {
-		others = append(others, snapshot.Leases, snapshot.ConfigMaps)
-	}
-	return essential, others
-}
-
-// sharesSingleNodeClaim reports whether two pods mount one ReadWriteOnce claim, so that it matters whether its driver attaches it.
-func sharesSingleNodeClaim(cluster *snapshot.Snapshot) bool {
-	mounted := map[*snapshot.PersistentVolumeClaim]bool{}
-	for _, pod := range cluster.Pods {
-		for _, name := range pod.Claims {
-			if claim := snapshot.PersistentVolumeClaims.Get(cluster, pod.Namespace, name); claim != nil && claim.SingleNode && pod.Active() {
-				if mounted[claim] {
-					return true
-				}
-				mounted[claim] = true
-			}
-		}
-	}
-	return false
 }
 
 func unreadPools(in *analysis.Input) []finding.Finding {

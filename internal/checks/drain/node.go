@@ -15,6 +15,11 @@ import (
 // OfNode returns the Drain check for the drain of one node alone.
 func OfNode(name string) *checks.Check {
 	check := *Check
+	check.Prepare = func(ctx context.Context, in *analysis.Input) {
+		if in.Snapshot.Has(kindsNeeded.Of(in).essential...) {
+			rehearsal.Prepared.Of(in).Build(ctx)
+		}
+	}
 	check.Run = func(ctx context.Context, in *analysis.Input) checks.Result {
 		return checks.Result{Findings: drainOne(ctx, in, name)}
 	}
@@ -23,8 +28,8 @@ func OfNode(name string) *checks.Check {
 
 func drainOne(ctx context.Context, in *analysis.Input, name string) []finding.Finding {
 	gaps, _ := admissionGaps(in)
-	essential, others := kindsNeeded(in.Snapshot)
-	if in.Need(others...); !in.Need(essential...) {
+	needed := kindsNeeded.Of(in)
+	if in.Need(needed.others...); !in.Need(needed.essential...) {
 		return gaps
 	}
 	prepared := rehearsal.Prepared.Of(in)

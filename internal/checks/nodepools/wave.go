@@ -32,7 +32,7 @@ func (w *wave) add(node string, p *nodepool.Pool) bool {
 		return true
 	}
 	for other := range w.pools {
-		if other != p && (p.Cohort == "" || p.Cohort != other.Cohort) {
+		if !rolledTogether(p, other) {
 			return false
 		}
 	}
@@ -94,6 +94,9 @@ func replicasOf(app *snapshot.App) int {
 
 // waveOver returns the wave that takes every serving replica of an app, or nil if none can.
 func waveOver(in *analysis.Input, app *snapshot.App, highest bool) *wave {
+	if straddlesPools(in.Plan(), app) {
+		return nil
+	}
 	w := &wave{highest: highest, nodes: map[string]bool{}, pools: map[*nodepool.Pool]int{}}
 	for _, pod := range app.Pods {
 		if !pod.Healthy() && !in.Starting(pod) {
@@ -113,6 +116,20 @@ func waveOver(in *analysis.Input, app *snapshot.App, highest bool) *wave {
 		return nil
 	}
 	return w
+}
+
+// straddlesPools is a quick test that rules most apps out: the first and the last pod are not rolled together.
+func straddlesPools(plan *nodepool.Plan, app *snapshot.App) bool {
+	if len(app.Pods) < 2 {
+		return false
+	}
+	first, last := app.Pods[0], app.Pods[len(app.Pods)-1]
+	p, other := plan.Of(first.Node), plan.Of(last.Node)
+	return first.Healthy() && last.Healthy() && p != nil && other != nil && !rolledTogether(p, other)
+}
+
+func rolledTogether(p, other *nodepool.Pool) bool {
+	return p == other || p.Cohort != "" && p.Cohort == other.Cohort
 }
 
 // keepsAPod reports whether a PDB refuses to let its last healthy pod go.

@@ -128,8 +128,9 @@ type reading struct {
 // kindReading is the part of a reading that concerns one kind.
 type kindReading struct {
 	*reading
-	source  *catalog.Source
-	entries []snapshot.Entry
+	source *catalog.Source
+	// entries comes in chunks, as one list of all pods would be copied many times as it grows.
+	entries [][]snapshot.Entry
 	// seen and counted are the objects of this pass, and of the longest so far.
 	seen, counted int
 	// delivered keeps a second pass from repeating objects to the callback.
@@ -151,8 +152,10 @@ func (r *reading) readKind(ctx context.Context, source *catalog.Source, read fun
 	defer r.mu.Unlock()
 	r.builder.SetRead(source.Kind, readOf(err))
 	if err == nil {
-		for _, entry := range k.entries {
-			r.builder.Add(source.Kind, entry)
+		for _, chunk := range k.entries {
+			for _, entry := range chunk {
+				r.builder.Add(source.Kind, entry)
+			}
 		}
 	}
 	if source.Kind == snapshot.Leases {
@@ -170,7 +173,7 @@ func (r *reading) list(ctx context.Context, k *kindReading) error {
 	}
 	_, err = r.client.List(ctx, resource, func() wire.Visitor {
 		k.entries, k.seen = nil, 0
-		reduceNext := listReducer(&r.reducer, k.source)
+		reduceNext := listReducer(&r.reducer, k.source, r.Object != nil)
 		return func(id wire.Identity, item wire.Item) { k.add(key{id.Namespace, id.Name}, reduceNext(id, item)) }
 	})
 	return failedTo("list", k.source.Resource.String(), err)
@@ -186,7 +189,10 @@ func (p probe) readOnce(ctx context.Context, k *kindReading) error {
 
 func (k *kindReading) add(at key, reduced catalog.Reduced) {
 	if !reduced.Empty() {
-		k.entries = append(k.entries, reduced.Entry)
+		if len(k.entries) == 0 || len(k.entries[len(k.entries)-1]) == progressStride {
+			k.entries = append(k.entries, make([]snapshot.Entry, 0, progressStride))
+		}
+		k.entries[len(k.entries)-1] = append(k.entries[len(k.entries)-1], reduced.Entry)
 	}
 	k.seen++
 	deliver := k.Object != nil && reduced.Trimmed != nil && !k.delivered[at]

@@ -44,7 +44,7 @@ func BenchmarkReaders(b *testing.B) {
 		for err == nil && b.Loop() {
 			resource, _ := locate(b.Context(), client, source)
 			_, err = client.List(b.Context(), resource, func() wire.Visitor {
-				reduce := listReducer(&catalog.Reducer{}, source)
+				reduce := listReducer(&catalog.Reducer{}, source, false)
 				return func(id wire.Identity, item wire.Item) { reduce(id, item) }
 			})
 		}

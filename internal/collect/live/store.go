@@ -32,7 +32,7 @@ type store struct {
 // Begin implements Replica.
 func (s *store) Begin() wire.Visitor {
 	s.next, s.nextDiffers = table{}, false
-	reduceNext := listReducer(s.reducer, s.source)
+	reduceNext := listReducer(s.reducer, s.source, false)
 	return func(id wire.Identity, item wire.Item) { s.stage(id, reduceNext(id, item).Entry) }
 }
 
@@ -42,7 +42,7 @@ func (s *store) stage(id wire.Identity, entry snapshot.Entry) {
 	}
 	at := key{id.Namespace, id.Name}
 	// Keeping what is unchanged means that a second list does not double the memory.
-	if previous := s.entries.get(at); reflect.DeepEqual(previous, entry) {
+	if previous := s.entries.get(at); !previous.Empty() && reflect.DeepEqual(previous, entry) {
 		entry = previous
 	} else {
 		s.nextDiffers = true

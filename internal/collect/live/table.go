@@ -1,6 +1,7 @@
 package live
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 
@@ -40,7 +41,11 @@ func (t table) get(at key) snapshot.Entry {
 // set removes the key if the entry is empty.
 func (t table) set(at key, entry snapshot.Entry) {
 	rows := t[at.namespace]
-	switch i, found := t.search(at); {
+	i, found := t.search(at)
+	if pod, ok := entry.Object.(*snapshot.Pod); ok {
+		shareCommon(pod, rows[max(i-1, 0):min(i+2, len(rows))])
+	}
+	switch {
 	case found && !entry.Empty():
 		rows[i] = newRow(at.name, entry)
 	case found && len(rows) == 1:
@@ -49,6 +54,16 @@ func (t table) set(at key, entry snapshot.Entry) {
 		t[at.namespace] = slices.Delete(rows, i, i+1)
 	case !entry.Empty():
 		t[at.namespace] = slices.Insert(rows, i, newRow(at.name, entry))
+	}
+}
+
+// shareCommon has a pod that is not in use yet share what it can with the replicas next to it.
+func shareCommon(pod *snapshot.Pod, neighbours []row) {
+	for _, neighbour := range neighbours {
+		if other, ok := neighbour.Object.(*snapshot.Pod); ok && reflect.DeepEqual(other.Common, pod.Common) {
+			pod.Common = other.Common
+			return
+		}
 	}
 }
 

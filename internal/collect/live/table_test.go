@@ -14,7 +14,7 @@ func TestATableActsAsAMap(t *testing.T) {
 	keys := rapid.Custom(func(t *rapid.T) key { return key{word.Draw(t, "namespace"), word.Draw(t, "name")} })
 	// An entry need not have its key's name: a Helm release has not.
 	entries := rapid.Custom(func(t *rapid.T) snapshot.Entry {
-		return snapshot.Entry{Object: &snapshot.Pod{Meta: snapshot.Meta{Name: word.Draw(t, "own name")}}}
+		return snapshot.Entry{Object: &snapshot.Pod{Meta: snapshot.Meta{Name: word.Draw(t, "own name")}, Common: &snapshot.Common{}}}
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		model, actual := map[key]snapshot.Entry{}, table{}

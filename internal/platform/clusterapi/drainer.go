@@ -67,7 +67,8 @@ func actionOf(behavior string) nodepool.Action {
 // drainer is kubectl's, but for the pods that a label or a MachineDrainRule names.
 type drainer struct {
 	nodepool.Kubectl
-	cluster *snapshot.Snapshot
+	// namespaces holds the labels of each, if there are rules.
+	namespaces map[string]snapshot.Labels
 	// rules are those of the pool's Machines, in name order. The first that selects a pod counts.
 	rules []*MachineDrainRule
 }
@@ -83,7 +84,13 @@ func newDrainer(cluster *snapshot.Snapshot, node *snapshot.Node) drainer {
 	rules := slices.DeleteFunc(MachineDrainRules.List(cluster), func(rule *MachineDrainRule) bool {
 		return rule.Namespace != node.Annotations.Get(prefix+"cluster-namespace") || !selects(rule.Machines, machineLabels, clusterLabels)
 	})
-	return drainer{nodepool.Kubectl{Name: "Cluster API"}, cluster, rules}
+	d := drainer{Kubectl: nodepool.Kubectl{Name: "Cluster API"}, rules: rules, namespaces: map[string]snapshot.Labels{}}
+	for i := 0; i < len(cluster.Apps) && len(rules) > 0; i++ {
+		if name := cluster.Apps[i].Ref.Namespace; d.namespaces[name].Empty() {
+			d.namespaces[name] = cluster.NamespaceLabels(name)
+		}
+	}
+	return d
 }
 
 func (d drainer) Action(pod *snapshot.Pod) nodepool.Action {
@@ -91,7 +98,7 @@ func (d drainer) Action(pod *snapshot.Pod) nodepool.Action {
 		return action
 	}
 	for _, rule := range d.rules {
-		if selects(rule.Pods, pod.Labels, d.cluster.NamespaceLabels(pod.Namespace)) {
+		if selects(rule.Pods, pod.Labels, d.namespaces[pod.Namespace]) {
 			return rule.Action
 		}
 	}

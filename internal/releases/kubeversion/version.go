@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"strconv"
+	"sync/atomic"
 )
 
 // Minor is a Kubernetes release line: 31 stands for 1.31. Everything that an upgrade changes, it changes at a minor.
@@ -24,12 +25,24 @@ func (m *Minor) UnmarshalText(text []byte) (err error) {
 
 var spelling = regexp.MustCompile(`^v?1\.(0|[1-9][0-9]{0,2})(\.[0-9]+)?([-+_].*)?$`)
 
+type parsed struct {
+	version string
+	minor   Minor
+}
+
+// lastParsed saves most of the work, as thousands of nodes have one version.
+var lastParsed atomic.Pointer[parsed]
+
 // Parse returns the release line of a version such as 1.31, v1.31.4, v1.31.4-eks-a5565ad or v1.31.4+k3s1.
 func Parse(version string) (Minor, error) {
+	if last := lastParsed.Load(); last != nil && last.version == version {
+		return last.minor, nil
+	}
 	match := spelling.FindStringSubmatch(version)
 	if match == nil {
 		return 0, fmt.Errorf("%q is not a Kubernetes version such as 1.31 or v1.31.4", version)
 	}
-	minor, err := strconv.Atoi(match[1])
-	return Minor(minor), err
+	minor, _ := strconv.Atoi(match[1]) // The pattern admits only digits.
+	lastParsed.Store(&parsed{version, Minor(minor)})
+	return Minor(minor), nil
 }

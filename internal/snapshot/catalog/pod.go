@@ -1,6 +1,8 @@
 package catalog
 
 import (
+	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -16,8 +18,8 @@ var phases = map[corev1.PodPhase]snapshot.Phase{
 
 func compactPod(r *Reducer, meta snapshot.Meta, pod *corev1.Pod) snapshot.Object {
 	compact := &snapshot.Pod{
-		Meta: meta, Owner: r.owner(pod), Node: r.strings.share(pod.Spec.NodeName), Phase: phases[pod.Status.Phase],
-		Created: snapshot.InstantOf(pod.CreationTimestamp.Time), Terminating: pod.DeletionTimestamp != nil, Trouble: troubleOf(&pod.Status),
+		Meta: meta, Common: &snapshot.Common{Owner: r.owner(pod), Trouble: troubleOf(&pod.Status)}, Node: r.strings.share(pod.Spec.NodeName), Phase: phases[pod.Status.Phase],
+		Created: snapshot.InstantOf(pod.CreationTimestamp.Time), Terminating: pod.DeletionTimestamp != nil,
 	}
 	_, compact.Mirror = pod.Annotations[corev1.MirrorPodAnnotationKey]
 	if compact.Terminating {
@@ -49,6 +51,18 @@ func compactPod(r *Reducer, meta snapshot.Meta, pod *corev1.Pod) snapshot.Object
 		}
 	}
 	return compact
+}
+
+// HasReplicas reports whether Replica can make other pods of one: nothing else of it depends on its name or UID.
+func HasReplicas(pod *snapshot.Pod) bool {
+	return pod.Owner != nil && !pod.Mirror && !slices.ContainsFunc(pod.Claims, func(claim string) bool { return strings.HasPrefix(claim, pod.Name+"-") })
+}
+
+// Replica returns a pod that is like a ready one, without the work of reducing it.
+func (r *Reducer) Replica(like *snapshot.Pod, name, node string, created snapshot.Instant) *snapshot.Pod {
+	pod := *like
+	pod.Name, pod.Node, pod.Created = name, r.strings.share(node), created
+	return &pod
 }
 
 func readConditions(pod *snapshot.Pod, conditions []corev1.PodCondition) {

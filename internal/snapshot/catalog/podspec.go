@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"maps"
+	"reflect"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	resourcehelper "k8s.io/component-helpers/resource"
 	"k8s.io/utils/ptr"
 
 	"upgradereadiness.dev/operator/internal/snapshot"
@@ -34,10 +32,10 @@ func (r *Reducer) template(meta *metav1.ObjectMeta, spec corev1.PodSpec) (snapsh
 	}, claims
 }
 
-// PodSpec compacts a trimmed spec that has no claims among its volumes.
+// PodSpec compacts a trimmed spec that has no claims among its volumes. The result may keep parts of it.
 func (r *Reducer) PodSpec(spec *corev1.PodSpec) *snapshot.PodSpec {
 	encoded := encode(spec)
-	return r.specs.share(encoded, func() *snapshot.PodSpec { return r.podSpec(encoded) })
+	return r.specs.share(encoded, func() *snapshot.PodSpec { return r.podSpec(spec, encoded) })
 }
 
 // templateAnnotations leaves out those that describe one object and not its revision.
@@ -55,25 +53,39 @@ func templateAnnotations(annotations map[string]string) snapshot.Labels {
 	return snapshot.NewLabels(annotations)
 }
 
-func encode(spec *corev1.PodSpec) string {
+func encode(spec *corev1.PodSpec) string { return string(marshal(spec)) }
+
+func marshal(spec *corev1.PodSpec) []byte {
 	encoded, err := spec.Marshal()
 	if err != nil {
 		panic(err) // Reduce makes the object unparsable.
 	}
-	return string(encoded)
+	return encoded
 }
 
-func (r *Reducer) podSpec(encoded string) *snapshot.PodSpec {
-	compact := &snapshot.PodSpec{Encoded: encoded}
-	spec := compact.Decode()
-	compact.SchedulerName = r.strings.share(cmp.Or(spec.SchedulerName, corev1.DefaultSchedulerName))
-	compact.PriorityClass = r.strings.share(spec.PriorityClassName)
-	compact.ServiceAccount = r.strings.share(cmp.Or(spec.ServiceAccountName, snapshot.DefaultServiceAccount))
-	compact.NodeName = spec.NodeName
-	compact.ConfigMaps, compact.ResourceClaims, compact.EphemeralVolumes = configMapsOf(spec), spec.ResourceClaims, ephemeralVolumesOf(spec)
-	for _, gate := range spec.SchedulingGates {
-		compact.Gates = append(compact.Gates, gate.Name)
+// plainReferences are those of a spec that names nothing.
+var plainReferences = &snapshot.References{SchedulerName: corev1.DefaultSchedulerName, ServiceAccount: snapshot.DefaultServiceAccount}
+
+func (r *Reducer) references(spec *corev1.PodSpec) *snapshot.References {
+	references := snapshot.References{
+		SchedulerName: r.strings.share(cmp.Or(spec.SchedulerName, corev1.DefaultSchedulerName)), PriorityClass: r.strings.share(spec.PriorityClassName),
+		ServiceAccount: r.strings.share(cmp.Or(spec.ServiceAccountName, snapshot.DefaultServiceAccount)), NodeName: spec.NodeName,
+		ConfigMaps: configMapsOf(spec), EphemeralVolumes: ephemeralVolumesOf(spec), ResourceClaims: append([]corev1.PodResourceClaim(nil), spec.ResourceClaims...),
 	}
+	for _, gate := range spec.SchedulingGates {
+		references.Gates = append(references.Gates, gate.Name)
+	}
+	for _, container := range lastingContainers(spec) {
+		references.HostPorts = appendHostPorts(references.HostPorts, container)
+	}
+	if reflect.DeepEqual(&references, plainReferences) {
+		return plainReferences
+	}
+	return &references
+}
+
+func (r *Reducer) podSpec(spec *corev1.PodSpec, encoded string) *snapshot.PodSpec {
+	compact := &snapshot.PodSpec{Encoded: encoded, References: r.references(spec)}
 	compact.Priority = ptr.Deref(spec.Priority, 0)
 	compact.NeverPreempts = ptr.Deref(spec.PreemptionPolicy, "") == corev1.PreemptNever
 	compact.GraceSeconds = int32(min(ptr.Deref(spec.TerminationGracePeriodSeconds, corev1.DefaultTerminationGracePeriodSeconds), 1<<30))
@@ -87,20 +99,17 @@ func (r *Reducer) podSpec(encoded string) *snapshot.PodSpec {
 	}
 	for i := range spec.Containers {
 		add(spec.Containers[i].Name, spec.Containers[i].Image, snapshot.RegularContainer)
-		addLastingContainer(compact, &spec.Containers[i])
 	}
 	for i := range spec.InitContainers {
-		container := &spec.InitContainers[i]
-		add(container.Name, container.Image, snapshot.InitContainer)
-		if ptr.Deref(container.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways {
-			addLastingContainer(compact, container)
-		}
+		add(spec.InitContainers[i].Name, spec.InitContainers[i].Image, snapshot.InitContainer)
 	}
 	for i := range spec.EphemeralContainers {
 		add(spec.EphemeralContainers[i].Name, spec.EphemeralContainers[i].Image, snapshot.EphemeralContainer)
 	}
-	setRequests(compact, spec)
-	compact.Authored = authoredDigest(*spec)
+	compact.ProbeDelaySeconds = probeDelaySeconds(spec)
+	defaulted := withDefaultRequests(*spec)
+	setRequests(compact, &defaulted)
+	compact.Authored = authoredDigest(defaulted)
 	return compact
 }
 
@@ -109,7 +118,7 @@ func authoredDigest(spec corev1.PodSpec) snapshot.Digest {
 	spec.Priority, spec.PreemptionPolicy = nil, nil
 	spec.ServiceAccountName = cmp.Or(spec.ServiceAccountName, snapshot.DefaultServiceAccount)
 	spec.Tolerations = slices.DeleteFunc(slices.Clone(spec.Tolerations), snapshot.IsDefaultToleration)
-	sum := sha256.Sum256([]byte(encode(&spec)))
+	sum := sha256.Sum256(marshal(&spec))
 	return snapshot.Digest(sum[:])
 }
 
@@ -158,8 +167,16 @@ func claimTemplate(name string, spec *corev1.PersistentVolumeClaimSpec) snapshot
 	}
 }
 
-// addLastingContainer adds the host ports and probe delays of a container that runs as long as its pod.
-func addLastingContainer(compact *snapshot.PodSpec, container *corev1.Container) {
+// lastingContainers returns those that run as long as their pod.
+func lastingContainers(spec *corev1.PodSpec) []*corev1.Container {
+	all := snapshot.ContainersOf(spec)
+	sidecars := slices.DeleteFunc(all[:len(spec.InitContainers)], func(c *corev1.Container) bool {
+		return ptr.Deref(c.RestartPolicy, "") != corev1.ContainerRestartPolicyAlways
+	})
+	return append(all[len(spec.InitContainers):], sidecars...)
+}
+
+func appendHostPorts(ports []snapshot.HostPort, container *corev1.Container) []snapshot.HostPort {
 	for _, port := range container.Ports {
 		if port.HostPort == 0 {
 			continue
@@ -168,13 +185,20 @@ func addLastingContainer(compact *snapshot.PodSpec, container *corev1.Container)
 		if taken.IP == "0.0.0.0" {
 			taken.IP = ""
 		}
-		compact.HostPorts = append(compact.HostPorts, taken)
+		ports = append(ports, taken)
 	}
-	for _, probe := range []*corev1.Probe{container.ReadinessProbe, container.StartupProbe} {
-		if probe != nil {
-			compact.ProbeDelaySeconds = max(compact.ProbeDelaySeconds, probe.InitialDelaySeconds)
+	return ports
+}
+
+func probeDelaySeconds(spec *corev1.PodSpec) (seconds int32) {
+	for _, container := range lastingContainers(spec) {
+		for _, probe := range []*corev1.Probe{container.ReadinessProbe, container.StartupProbe} {
+			if probe != nil {
+				seconds = max(seconds, probe.InitialDelaySeconds)
+			}
 		}
 	}
+	return seconds
 }
 
 func traitsOf(spec *corev1.PodSpec) snapshot.Traits {
@@ -185,7 +209,7 @@ func traitsOf(spec *corev1.PodSpec) snapshot.Traits {
 		}
 	}
 	set(snapshot.HasAppArmorField, spec.SecurityContext != nil && spec.SecurityContext.AppArmorProfile != nil)
-	for _, container := range slices.Concat(spec.Containers, spec.InitContainers) {
+	for _, container := range snapshot.ContainersOf(spec) {
 		set(snapshot.HasAppArmorField, container.SecurityContext != nil && container.SecurityContext.AppArmorProfile != nil)
 		set(snapshot.HasFlags, len(container.Command)+len(container.Args) > 0)
 	}
@@ -207,37 +231,12 @@ func traitsOf(spec *corev1.PodSpec) snapshot.Traits {
 	return traits
 }
 
-// scoringDefaults is what the scheduler's scoring assumes for a container with no request.
-var scoringDefaults = corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("100m"), corev1.ResourceMemory: resource.MustParse("200Mi")}
-
-func setRequests(compact *snapshot.PodSpec, spec *corev1.PodSpec) {
-	pod := &corev1.Pod{Spec: *spec}
-	snapshot.DefaultRequests(&pod.Spec)
-	compact.Requests = resources(resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{}))
-	scored := resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{NonMissingContainerRequests: scoringDefaults})
-	compact.ScoredCPU, compact.ScoredMemory = scored.Cpu().MilliValue(), scored.Memory().Value()
-	if pod.Spec.Resources != nil {
-		scored = resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{NonMissingContainerRequests: scoringDefaults, SkipPodLevelResources: true})
-	}
-	compact.ContainerCPU, compact.ContainerMemory = scored.Cpu().MilliValue(), scored.Memory().Value()
-}
-
-func resources(list corev1.ResourceList) snapshot.Resources {
-	amounts := snapshot.Resources{CPU: list.Cpu().MilliValue(), Memory: list.Memory().Value()}
-	for name, quantity := range list {
-		if name != corev1.ResourceCPU && name != corev1.ResourceMemory && name != corev1.ResourcePods && !quantity.IsZero() {
-			amounts.Other = append(amounts.Other, snapshot.Amount{Name: name, Value: quantity.Value()})
-		}
-	}
-	slices.SortFunc(amounts.Other, func(a, b snapshot.Amount) int { return strings.Compare(string(a.Name), string(b.Name)) })
-	return amounts
-}
-
 func (r *Reducer) shareNodeRules(spec *corev1.PodSpec) *snapshot.NodeRules {
 	affinity := ptr.Deref(spec.Affinity, corev1.Affinity{}).NodeAffinity
 	key := encode(&corev1.PodSpec{NodeSelector: spec.NodeSelector, Tolerations: spec.Tolerations, Affinity: &corev1.Affinity{NodeAffinity: affinity}})
 	return r.nodeRules.share(key, func() *snapshot.NodeRules {
-		return &snapshot.NodeRules{NodeSelector: spec.NodeSelector, Affinity: affinity, Tolerations: spec.Tolerations}
+		own := (&snapshot.PodSpec{Encoded: key}).Decode()
+		return &snapshot.NodeRules{NodeSelector: own.NodeSelector, Affinity: own.Affinity.NodeAffinity, Tolerations: own.Tolerations}
 	})
 }
 

@@ -43,9 +43,9 @@ func plainReason(reason string) string {
 	return "Error"
 }
 
-// crashingRestarts is how many failed runs make a container that is not ready count as crashing, so that a
+// CrashingRestarts is how many failed runs make a container that is not ready count as crashing, so that a
 // crash loop does not look like a start each time that the back-off ends.
-const crashingRestarts = 3
+const CrashingRestarts = 3
 
 // trimContainerStatuses keeps the containers that are in trouble.
 func trimContainerStatuses(pod *corev1.Pod, statuses []corev1.ContainerStatus) []corev1.ContainerStatus {
@@ -56,13 +56,13 @@ func trimContainerStatuses(pod *corev1.Pod, statuses []corev1.ContainerStatus) [
 		case waiting != nil && waiting.Reason != "ContainerCreating" && waiting.Reason != "PodInitializing":
 			waiting.Reason, waiting.Message = plainReason(waiting.Reason), runtimeComplaint(pod, waiting.Message)
 			troubled = append(troubled, corev1.ContainerStatus{Name: status.Name, State: corev1.ContainerState{Waiting: waiting}})
-		case !status.Ready && status.RestartCount >= crashingRestarts && ended != nil && ended.ExitCode != 0:
+		case !status.Ready && status.RestartCount >= CrashingRestarts && ended != nil && ended.ExitCode != 0:
 			failed := corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: ended.ExitCode}}
-			troubled = append(troubled, corev1.ContainerStatus{Name: status.Name, RestartCount: crashingRestarts, State: failed})
-		case status.State.Running != nil && status.RestartCount >= crashingRestarts && failedSoon(status.LastTerminationState.Terminated):
+			troubled = append(troubled, corev1.ContainerStatus{Name: status.Name, RestartCount: CrashingRestarts, State: failed})
+		case status.State.Running != nil && status.RestartCount >= CrashingRestarts && failedSoon(status.LastTerminationState.Terminated):
 			last := status.LastTerminationState.Terminated
 			troubled = append(troubled, corev1.ContainerStatus{
-				Name: status.Name, RestartCount: crashingRestarts, State: status.State,
+				Name: status.Name, RestartCount: CrashingRestarts, State: status.State,
 				LastTerminationState: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: last.ExitCode, StartedAt: last.StartedAt, FinishedAt: last.FinishedAt}},
 			})
 		}

@@ -2,6 +2,7 @@
 package image
 
 import (
+	"iter"
 	"path"
 	"regexp"
 	"strings"
@@ -50,4 +51,9 @@ func (i Image) Is(end string) bool {
 		return base == "mirrored-"+flatEnd
 	}
 	return strings.HasSuffix("-"+base, "-"+flatEnd)
+}
+
+// Words yields the words of a reference. Is holds only for an end whose last word is among them.
+func Words(text string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(text, func(r rune) bool { return r == '/' || r == '-' || r == '_' || r == ':' || r == '@' })
 }

@@ -37,7 +37,7 @@ func advance(cluster *snapshot.Snapshot, to kubeversion.Minor, rolled []*snapsho
 		if !old.Mirror {
 			continue
 		}
-		pod, spec, changes := *old, *old.Spec, []string(nil)
+		pod, spec, changes := old.Clone(), *old.Spec, []string(nil)
 		pod.Spec, spec.Containers = &spec, slices.Clone(spec.Containers)
 		for i := range spec.Containers {
 			if c := &spec.Containers[i]; slices.ContainsFunc(staticComponents, func(name releases.Component) bool { return runsBefore(*c, name, to) }) {
@@ -46,7 +46,7 @@ func advance(cluster *snapshot.Snapshot, to kubeversion.Minor, rolled []*snapsho
 			}
 		}
 		if len(changes) > 0 {
-			replace(snapshot.Pods, &pod, changes...)
+			replace(snapshot.Pods, pod, changes...)
 		}
 	}
 	next := cluster.Edited(edits)

@@ -84,6 +84,9 @@ func knownProjects() []project {
 	}
 }
 
+// MayBePerNode reports whether a pod is of a sort whose Release can be PerNode.
+func MayBePerNode(pod *snapshot.Pod) bool { return isInstanceManager(pod) || isStorageNode(pod) }
+
 // Of returns the verdict on a PDB and the pods that it selects, or nil if no operator acts on it.
 func (j *Judge) Of(budget *snapshot.PodDisruptionBudget, pods []*snapshot.Pod) *Verdict {
 	for _, p := range j.projects {

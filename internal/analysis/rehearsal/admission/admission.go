@@ -33,6 +33,8 @@ type validator interface {
 
 // An interceptor is configured to judge requests of any kind.
 type interceptor interface {
+	// hears reports whether intercept may have anything to say of a request in a scope.
+	hears(s scope) bool
 	intercept(ctx context.Context, r *request, result *verdict)
 }
 
@@ -59,7 +61,10 @@ type Chain struct {
 	history          *history
 	reducer          catalog.Reducer
 
+	// pods holds the new pods of one namespace, and last the replacement that was asked for last.
+	namespace  string
 	pods       map[podKey]*Pod
+	last       knownPod
 	pdbs       map[string][]*snapshot.PodDisruptionBudget
 	unmodelled []Unmodelled
 }
@@ -120,7 +125,9 @@ func (c *Chain) admit(d *draft) *Pod {
 	for _, v := range c.validators {
 		create.refuse(v.validate(d))
 	}
-	c.intercept(&create, c.creation(d))
+	if c.heard(scope{createPod, d.namespace}) {
+		c.intercept(&create, c.creation(d))
+	}
 
 	var bind, start verdict
 	bind.refuse(c.limits.validateClaims(d))
@@ -140,10 +147,15 @@ func (c *Chain) admit(d *draft) *Pod {
 
 func (c *Chain) intercept(result *verdict, requests ...*request) {
 	for _, r := range requests {
-		for _, i := range c.interceptors {
-			i.intercept(c.ctx, r, result)
+		for i := 0; r != nil && i < len(c.interceptors); i++ {
+			c.interceptors[i].intercept(c.ctx, r, result)
 		}
 	}
+}
+
+// heard reports whether some plugin may judge a request in a scope. Most are not, and are then nil.
+func (c *Chain) heard(s scope) bool {
+	return slices.ContainsFunc(c.interceptors, func(i interceptor) bool { return i.hears(s) })
 }
 
 // doubts returns what may refuse a pod's creation. It leaves out what has admitted such a pod since it last changed.

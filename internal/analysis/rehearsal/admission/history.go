@@ -30,6 +30,22 @@ type history struct {
 	latest map[*snapshot.Workload]*snapshot.ControllerRevision
 	apps   map[*snapshot.Workload]*snapshot.App
 	newest map[*snapshot.App]map[*snapshot.PodSpec]snapshot.Instant
+
+	// asked is the last pod whose controller was looked up. The replicas of a workload come one after another.
+	asked      *snapshot.Pod
+	controller *snapshot.Workload
+}
+
+// ControllerOf returns the workload that owns a pod, or nil.
+func (c *Chain) ControllerOf(pod *snapshot.Pod) *snapshot.Workload {
+	return c.history.controllerOf(pod)
+}
+
+func (h *history) controllerOf(pod *snapshot.Pod) *snapshot.Workload {
+	if h.asked == nil || h.asked.Owner != pod.Owner || h.asked.Namespace != pod.Namespace {
+		h.asked, h.controller = pod, h.cluster.Workload(pod.Namespace, pod.Owner)
+	}
+	return h.controller
 }
 
 // next returns the revision of a workload's next pod. Its Spec is nil if the snapshot does not hold it.
@@ -78,7 +94,7 @@ func (h *history) latestOf(set *snapshot.Workload) *snapshot.ControllerRevision 
 
 // origin returns the template from which a pod was made. Its Spec is nil if that is not known.
 func (h *history) origin(pod *snapshot.Pod) snapshot.Template {
-	w := h.cluster.Workload(pod.Namespace, pod.Owner)
+	w := h.controllerOf(pod)
 	switch {
 	case w == nil || w.Spec == nil:
 		return snapshot.Template{}
@@ -110,19 +126,22 @@ func sameImages(pod, template *snapshot.PodSpec) bool {
 
 func hashOf(pod *snapshot.Pod) string { return pod.Labels.Get(appsv1.ControllerRevisionHashLabelKey) }
 
-func ordinalOf(pod *snapshot.Pod) int {
-	// A pod of another kind has no ordinal, and needs none.
+// ordinalOf returns 0 for a pod that is not a StatefulSet's.
+func ordinalOf(w *snapshot.Workload, pod *snapshot.Pod) int {
+	if w.StatefulSet == nil {
+		return 0
+	}
 	ordinal, _ := strconv.Atoi(pod.Name[strings.LastIndex(pod.Name, "-")+1:])
 	return ordinal
 }
 
 // UpToDate reports whether a pod is of the revision from which its controller would make its replacement.
 func (c *Chain) UpToDate(pod *snapshot.Pod) bool {
-	w := c.cluster.Workload(pod.Namespace, pod.Owner)
+	w := c.ControllerOf(pod)
 	if w == nil {
 		return true
 	}
-	next := c.history.next(w, ordinalOf(pod))
+	next := c.history.next(w, ordinalOf(w, pod))
 	if next.Spec == nil {
 		return true
 	}

@@ -22,6 +22,9 @@ type inheritance struct {
 
 // mayMutate reports whether a webhook or a policy may change the pod that a controller asks for.
 func (c *Chain) mayMutate(d *draft) bool {
+	if in := (scope{createPod, d.namespace}); !c.mutatingPolicies.hears(in) && !c.mutatingWebhooks.hears(in) {
+		return !c.mutatingWebhooks.known
+	}
 	asked := c.creation(d)
 	return c.mutatingPolicies.applies(asked) || c.mutatingWebhooks.applies(c.ctx, asked)
 }

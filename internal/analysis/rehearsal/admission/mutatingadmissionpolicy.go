@@ -24,6 +24,8 @@ func newMutatingAdmissionPolicy(cluster *snapshot.Snapshot) *mutatingAdmissionPo
 
 func (*mutatingAdmissionPolicy) name() string { return "MutatingAdmissionPolicy" }
 
+func (p *mutatingAdmissionPolicy) hears(s scope) bool { return len(p.bindings.in(s)) > 0 }
+
 func (p *mutatingAdmissionPolicy) intercept(_ context.Context, r *request, result *verdict) {
 	for _, binding := range p.bindings.in(r.scope) {
 		if r.unmutated.matches(&binding.Match) {

@@ -19,6 +19,8 @@ func newMutatingAdmissionWebhook(set *webhookSet) *mutatingAdmissionWebhook {
 
 func (*mutatingAdmissionWebhook) name() string { return "MutatingAdmissionWebhook" }
 
+func (p *mutatingAdmissionWebhook) hears(s scope) bool { return len(p.hooks.in(s)) > 0 }
+
 func (p *mutatingAdmissionWebhook) intercept(ctx context.Context, r *request, result *verdict) {
 	for _, h := range p.hooks.in(r.scope) {
 		if h.call(ctx, r, result) {

@@ -77,6 +77,8 @@ type conditionProbe struct {
 	reach map[*snapshot.Webhook]Reach
 }
 
+func (p *conditionProbe) hears(s scope) bool { return len(p.hooks.in(s)) > 0 }
+
 func (p *conditionProbe) intercept(ctx context.Context, r *request, _ *verdict) {
 	for _, h := range p.hooks.in(r.scope) {
 		sent := h.view(r)

@@ -22,22 +22,39 @@ type podKey struct {
 	resized, defaulted bool
 }
 
+type knownPod struct {
+	key podKey
+	pod *Pod
+}
+
+// known returns a pod that was admitted before, or nil. Those of other namespaces are forgotten, to save memory.
+func (c *Chain) known(key podKey) *Pod {
+	if key.namespace != c.namespace {
+		c.namespace = key.namespace
+		clear(c.pods)
+	}
+	return c.pods[key]
+}
+
 // Replacement returns the pod that takes an evicted pod's place, or nil for a bare or a mirror pod. Replicas that
 // are alike get the same pointer.
 func (c *Chain) Replacement(pod *snapshot.Pod) *Pod {
 	if pod.Owner == nil || pod.Mirror {
 		return nil
 	}
-	w := c.cluster.Workload(pod.Namespace, pod.Owner)
+	w := c.ControllerOf(pod)
 	var next revision
 	if w != nil {
-		next = c.history.next(w, ordinalOf(pod))
+		next = c.history.next(w, ordinalOf(w, pod))
 	}
 	key := podKey{
 		namespace: pod.Namespace, owner: pod.Owner, Template: pod.Template, hash: next.hash,
 		handLabels: pod.HandLabels, resized: pod.Resized, defaulted: pod.LimitRangeDefaults,
 	}
-	if c.pods[key] == nil {
+	if key == c.last.key {
+		return c.last.pod
+	}
+	if c.known(key) == nil {
 		d := &draft{namespace: pod.Namespace, name: pod.Name, owner: pod.Owner, workload: w, witness: pod}
 		if next.Spec == nil {
 			copyWitness(d)
@@ -46,7 +63,8 @@ func (c *Chain) Replacement(pod *snapshot.Pod) *Pod {
 		}
 		c.pods[key] = c.admit(d)
 	}
-	return c.pods[key]
+	c.last = knownPod{key, c.pods[key]}
+	return c.last.pod
 }
 
 // Next returns a pod that replaces none: a replica that is missing, or a DaemonSet's pod on a new node. It is nil
@@ -63,9 +81,9 @@ func (c *Chain) NextAt(w *snapshot.Workload, ordinal int) *Pod {
 	if w.Spec == nil {
 		return nil
 	}
-	key := podKey{workload: w, hash: strconv.Itoa(ordinal)}
-	if c.pods[key] != nil {
-		return c.pods[key]
+	key := podKey{namespace: w.Namespace, workload: w, hash: strconv.Itoa(ordinal)}
+	if known := c.known(key); known != nil {
+		return known
 	}
 	d := &draft{namespace: w.Namespace, owner: &snapshot.Owner{Type: *w.Type, Name: w.Name}, workload: w, witness: c.history.witnessFor(w)}
 	if w.StatefulSet != nil {

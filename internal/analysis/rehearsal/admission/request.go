@@ -102,10 +102,11 @@ func metadata(namespace, name string, set map[string]string) partial.Fields {
 
 // The users that send a roll's requests. A controller has an account of its own only with --use-service-account-credentials.
 var (
-	anyUser   = []partial.Fields{{}}
-	scheduler = []partial.Fields{user("system:kube-scheduler")}
-	aKubelet  = []partial.Fields{user("system:node:any", "system:nodes")}
-	apiServer = []partial.Fields{user("system:apiserver", "system:masters")}
+	anyUser        = []partial.Fields{{}}
+	scheduler      = []partial.Fields{user("system:kube-scheduler")}
+	aKubelet       = []partial.Fields{user("system:node:any", "system:nodes")}
+	apiServer      = []partial.Fields{user("system:apiserver", "system:masters")}
+	nodeController = controller("node-controller")
 
 	podControllers = map[string][]partial.Fields{
 		snapshot.KindReplicaSet: controller("replicaset-controller"), snapshot.KindDeployment: controller("replicaset-controller"),

@@ -52,6 +52,8 @@ func newValidatingAdmissionPolicy(cluster *snapshot.Snapshot, evaluator *partial
 
 func (*validatingAdmissionPolicy) name() string { return "ValidatingAdmissionPolicy" }
 
+func (p *validatingAdmissionPolicy) hears(s scope) bool { return len(p.bound.in(s)) > 0 }
+
 func (p *validatingAdmissionPolicy) intercept(ctx context.Context, r *request, result *verdict) {
 	for _, b := range p.bound.in(r.scope) {
 		if result.Refusal != nil {

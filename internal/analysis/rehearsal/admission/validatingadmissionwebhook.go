@@ -17,6 +17,8 @@ func newValidatingAdmissionWebhook(set *webhookSet) validatingAdmissionWebhook {
 
 func (validatingAdmissionWebhook) name() string { return "ValidatingAdmissionWebhook" }
 
+func (p validatingAdmissionWebhook) hears(s scope) bool { return len(p.hooks.in(s)) > 0 }
+
 func (p validatingAdmissionWebhook) intercept(ctx context.Context, r *request, result *verdict) {
 	for _, h := range p.hooks.in(r.scope) {
 		if h.call(ctx, r, result) {

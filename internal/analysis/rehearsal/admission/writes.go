@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"upgradereadiness.dev/operator/internal/analysis/rehearsal/admission/partial"
@@ -60,6 +61,9 @@ func (c *Chain) PDBStatus(pdb *snapshot.PodDisruptionBudget) Passage {
 // Cordon is the write with which a drain begins.
 func (c *Chain) Cordon(node *snapshot.Node) Passage {
 	cordon := c.plain(updateNode, "", node.Name, node.Labels, anyUser)
+	if cordon == nil {
+		return Passage{}
+	}
 	cordon.objects = func() (object, old any) {
 		after, before := objectOf(cordon, node.Labels), objectOf(cordon, node.Labels)
 		after["spec"], before["spec"] = partial.Fields{"unschedulable": true}, partial.Fields{"unschedulable": nil}
@@ -71,7 +75,7 @@ func (c *Chain) Cordon(node *snapshot.Node) Passage {
 // Registration is what a new node needs to take pods: it is created, reports that it is ready, and loses its taint.
 func (c *Chain) Registration(like *snapshot.Node) Passage {
 	return c.passage(c.plain(createNode, "", "", like.Labels, aKubelet), c.plain(reportNode, "", "", like.Labels, aKubelet),
-		c.plain(updateNode, "", "", like.Labels, controller("node-controller")))
+		c.plain(updateNode, "", "", like.Labels, nodeController))
 }
 
 // UnmodelledWrites returns what may refuse the writes that were asked about so far, other than those of a Pod.
@@ -131,11 +135,11 @@ func (c *Chain) scheduling(d *draft) []*request {
 		requests = append(requests, c.onPod(updatePod, d.stored(), anyUser))
 	}
 	if d.Spec.NodeName == "" {
-		binding := c.plain(bindPod, d.namespace, d.name, nil, anyUser)
-		if d.Spec.SchedulerName == "default-scheduler" {
-			binding.users = scheduler
+		binder := anyUser
+		if d.Spec.SchedulerName == corev1.DefaultSchedulerName {
+			binder = scheduler
 		}
-		requests = append(requests, binding)
+		requests = append(requests, c.plain(bindPod, d.namespace, d.name, nil, binder))
 	}
 	return requests
 }
@@ -144,6 +148,9 @@ func (c *Chain) statusReport(pod Stored) *request { return c.onPod(reportPod, po
 
 // onPod is an update or the deletion of a pod that exists.
 func (c *Chain) onPod(w *write, pod Stored, users []partial.Fields) *request {
+	if !c.heard(scope{w, pod.Namespace}) {
+		return nil
+	}
 	r := &request{scope: scope{w, pod.Namespace}, cluster: c.cluster, name: pod.Name, labels: pod.Labels, users: users}
 	r.objects = func() (object, old any) {
 		if old = c.storedPodObject(pod); w.Operation == admissionv1.Delete {
@@ -156,6 +163,9 @@ func (c *Chain) onPod(w *write, pod Stored, users []partial.Fields) *request {
 
 // plain is a request of whose object only the name and the labels are known.
 func (c *Chain) plain(w *write, namespace, name string, set map[string]string, users []partial.Fields) *request {
+	if !c.heard(scope{w, namespace}) {
+		return nil
+	}
 	r := &request{scope: scope{w, namespace}, cluster: c.cluster, name: name, labels: labels.Set(set), users: users}
 	r.objects = func() (object, old any) {
 		if object = objectOf(r, set); w.Operation == admissionv1.Create {
@@ -169,6 +179,9 @@ func (c *Chain) plain(w *write, namespace, name string, set map[string]string, u
 // generated is the creation of a claim from a template, whose labels are not kept.
 func (c *Chain) generated(w *write, namespace, account string) *request {
 	r := c.plain(w, namespace, "", nil, controller(account))
+	if r == nil {
+		return nil
+	}
 	r.objects = func() (object, old any) {
 		fields := objectOf(r, nil)
 		fields["metadata"] = partial.Fields{"namespace": namespace}

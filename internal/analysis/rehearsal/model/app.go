@@ -12,10 +12,7 @@ import (
 
 // App is a workload with its replicas.
 type App struct {
-	Source    *snapshot.App
-	ID        int32
-	Replicas  []ReplicaID
-	Templates []*Template
+	ID int32
 	// Serves marks an app whose pods are there to answer, unlike a Job's or a DaemonSet's.
 	Serves bool
 	// Placeholder marks an app that only holds room for others, and is meant to wait once they have taken it.
@@ -23,7 +20,10 @@ type App struct {
 	// Doomed marks an app whose namespace is being deleted, so that nobody misses its pods.
 	Doomed bool
 	// Rollout is set for a Deployment that has pods to spare because it is between two templates.
-	Rollout *Rollout
+	Rollout   *Rollout
+	Source    *snapshot.App
+	Replicas  []ReplicaID
+	Templates []*Template
 	// Unplaced says why some successor runs no pod of a DaemonSet that its predecessor runs.
 	Unplaced *Cause
 }
@@ -155,10 +155,10 @@ func (a *appBuilder) addSuccessorOf(replica Replica, controller *Controller) {
 	if controller == nil {
 		return
 	}
-	standIn := *replica.Pod
+	standIn := replica.Pod.Clone()
 	standIn.Terminating, standIn.Ready, standIn.Phase = false, false, snapshot.Pending
 	replica.Next = a.nextOf(replica.Pod, controller)
-	replica.Pod, replica.Current, replica.Node, replica.Phase = &standIn, replica.Next, None, Missing
+	replica.Pod, replica.Current, replica.Node, replica.Phase = standIn, replica.Next, None, Missing
 	a.add(replica, controller)
 }
 
@@ -190,7 +190,7 @@ func (a *appBuilder) controllerOf(pod *snapshot.Pod) *Controller {
 		return nil
 	}
 	if pod.Owner != a.lastOwner {
-		a.lastOwner, a.lastController = pod.Owner, a.controllerFor(a.b.in.Snapshot.Workload(pod.Namespace, pod.Owner))
+		a.lastOwner, a.lastController = pod.Owner, a.controllerFor(a.b.chain.ControllerOf(pod))
 	}
 	return a.lastController
 }
@@ -201,8 +201,16 @@ func (a *appBuilder) controllerFor(workload *snapshot.Workload) *Controller {
 			return controller
 		}
 	}
-	a.controllers = append(a.controllers, &Controller{Workload: workload})
+	a.controllers = append(a.controllers, &Controller{Workload: workload, Replicas: make([]ReplicaID, 0, a.expected(workload))})
 	return a.controllers[len(a.controllers)-1]
+}
+
+// expected is about how many replicas a controller, which may be nil, has.
+func (a *appBuilder) expected(workload *snapshot.Workload) int {
+	if workload == nil {
+		return 0
+	}
+	return min(max(int(workload.Replicas), 0), len(a.app.Source.Pods))
 }
 
 func (a *appBuilder) add(replica Replica, controller *Controller) ReplicaID {
@@ -227,9 +235,11 @@ func (b *builder) addReplica(replica Replica) ReplicaID {
 // standIn returns a pod for a replica that has none, so that a drainer has one to judge.
 func standIn(workload *snapshot.Workload, name string, t *Template, claims []string) *snapshot.Pod {
 	return &snapshot.Pod{
-		Meta:     snapshot.Meta{Type: podType, Namespace: workload.Namespace, Name: name},
-		Template: snapshot.Template{Labels: t.Labels, Annotations: workload.Annotations, Spec: t.Spec},
-		Owner:    &snapshot.Owner{Type: *workload.Type, Name: workload.Name}, Claims: claims,
+		Meta: snapshot.Meta{Type: podType, Namespace: workload.Namespace, Name: name},
+		Common: &snapshot.Common{
+			Template: snapshot.Template{Labels: t.Labels, Annotations: workload.Annotations, Spec: t.Spec},
+			Owner:    &snapshot.Owner{Type: *workload.Type, Name: workload.Name}, Claims: claims,
+		},
 	}
 }
 

@@ -9,6 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"upgradereadiness.dev/operator/internal/analysis/hosts"
+	"upgradereadiness.dev/operator/internal/analysis/pdb"
+	"upgradereadiness.dev/operator/internal/analysis/pdb/operated"
 	"upgradereadiness.dev/operator/internal/snapshot"
 )
 
@@ -25,8 +27,11 @@ func (b *builder) runsPerNode(app *snapshot.App) bool {
 	case app.Bare():
 		return false
 	}
-	if pdbs := b.pdbs.Of(app.Pods[0]); len(pdbs) == 1 && pdbs[0].Release != nil && pdbs[0].Release.PerNode {
-		return true
+	// Asking for the PDBs ties the model to them, so it is done only where they can matter.
+	if operated.MayBePerNode(app.Pods[0]) {
+		if pdbs := pdb.All.Of(b.in).Of(app.Pods[0]); len(pdbs) == 1 && pdbs[0].Release != nil && pdbs[0].Release.PerNode {
+			return true
+		}
 	}
 	return b.pinsOneToEachNode(app)
 }

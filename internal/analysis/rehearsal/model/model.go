@@ -1,5 +1,6 @@
 // Package model is the cluster as a rehearsal sees it: nodes, replicas and templates, all numbered, with what their
-// controllers and admission would make of each. Nothing in it changes once Build has returned.
+// controllers and admission would make of each. Nothing in it changes once Build has returned. The PDBs are laid over
+// it, so that a change to one does not need a new model.
 package model
 
 import (
@@ -10,8 +11,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"upgradereadiness.dev/operator/internal/analysis"
-	"upgradereadiness.dev/operator/internal/analysis/pdb"
+	"upgradereadiness.dev/operator/internal/analysis/nodepool"
 	"upgradereadiness.dev/operator/internal/analysis/rehearsal/admission"
+	"upgradereadiness.dev/operator/internal/analysis/schedulers"
 	"upgradereadiness.dev/operator/internal/snapshot"
 )
 
@@ -42,7 +44,6 @@ type Model struct {
 	Templates  []*Template
 	Placements []*Placement
 	Apps       []*App
-	PDBs       []*PDB
 	Services   []*Service
 	// Hung holds the replicas whose present pod is terminating and will not end.
 	Hung map[ReplicaID]*Cause
@@ -53,6 +54,12 @@ type Model struct {
 	Devices Devices
 
 	Unmodelled []Unmodelled
+
+	// webhooks holds the Service of each of admission's webhooks.
+	webhooks []*Service
+	plan     *nodepool.Plan
+	// servers holds what was taken to serve each scheduler name.
+	servers map[string]schedulers.Server
 }
 
 // Unmodelled is something that bears on an object's fate, and that the rehearsal cannot take into account.
@@ -66,51 +73,77 @@ type Unmodelled struct {
 
 // builder holds what is needed only while a Model is built.
 type builder struct {
-	in    *analysis.Input
-	m     *Model
-	chain *admission.Chain
-	pdbs  *pdb.Index
+	in      *analysis.Input
+	m       *Model
+	chain   *admission.Chain
+	servers *schedulers.Directory
 
 	nodeIDs    map[string]NodeID
 	placements map[*snapshot.NodeRules]*Placement
 	// templates holds those of the app that is being added.
 	templates map[templateKey]*Template
 	causes    map[*admission.Refusal]*Cause
-	// webhooks holds the Service of each of the chain's webhooks.
-	webhooks []*Service
+	// claims holds those that a template's new pods name.
+	claims map[*Template][]string
 }
 
-// Build makes the model of an evaluation's cluster. It fails only if ctx ends.
-func Build(ctx context.Context, in *analysis.Input) (*Model, error) {
+// Build makes the model of an evaluation's cluster. It fails only if ctx ends. The servers come apart from the
+// input, since their evidence is renewed every few seconds and seldom says anything new: see Fits.
+func Build(ctx context.Context, in *analysis.Input, servers *schedulers.Directory) (*Model, error) {
 	b := &builder{
-		in: in, m: &Model{Snapshot: in.Snapshot, Hung: map[ReplicaID]*Cause{}},
-		chain: admission.New(ctx, in.Snapshot, in.Target), pdbs: pdb.All.Of(in),
+		in: in, m: &Model{Snapshot: in.Snapshot, Hung: map[ReplicaID]*Cause{}, plan: in.Plan(), servers: map[string]schedulers.Server{}},
+		chain: admission.New(ctx, in.Snapshot, in.Target), servers: servers, claims: map[*Template][]string{},
 		placements: map[*snapshot.NodeRules]*Placement{}, templates: map[templateKey]*Template{}, causes: map[*admission.Refusal]*Cause{},
 	}
 	b.m.Quota = b.chain.Usage()
 	b.addWebhooks()
 	b.addNodes()
-	b.m.Replicas = make([]Replica, 0, len(in.Snapshot.Pods)+len(in.Snapshot.Pods)/4)
+	b.m.Replicas = make([]Replica, 0, b.expectedReplicas())
 	for _, app := range in.Snapshot.Apps {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 		b.addApp(app)
 	}
-	for _, step := range []func(){b.addDaemons, b.addPDBs, b.addBackends, b.addStorage, b.addDevices, b.addUnexplainedRefusals, b.addUnmodelled} {
+	for _, step := range []func(){b.addDaemons, b.addTreatments, b.addBackends, b.addStorage, b.addDevices, b.addUnexplainedRefusals, b.addUnmodelled} {
 		step()
 	}
 	return b.m, ctx.Err()
 }
 
-func (b *builder) addUnmodelled() {
-	for _, write := range b.chain.UnmodelledWrites() {
-		b.m.Unmodelled = append(b.m.Unmodelled, Unmodelled{Object: write.Object, What: write.What, Suspect: write.Suspect})
+// Fits reports whether the model of an earlier evaluation has the pools and the schedulers of a later one.
+func (m *Model) Fits(plan *nodepool.Plan, servers *schedulers.Directory) bool {
+	for name, was := range m.servers {
+		if now := servers.For(name); now.Down != was.Down || now.Stock != was.Stock || !slices.Equal(now.Apps, was.Apps) {
+			return false
+		}
 	}
-	slices.SortFunc(b.m.Unmodelled, func(x, y Unmodelled) int {
+	return m.plan == plan
+}
+
+// expectedReplicas is a close guess, so that the largest list of the model is seldom copied and has little to spare.
+func (b *builder) expectedReplicas() int {
+	cluster, daemons := b.m.Snapshot, 0
+	for _, app := range cluster.Apps {
+		if len(app.Pods) > 0 && (app.Pods[0].Mirror || app.Pods[0].OfDaemonSet()) {
+			daemons += len(app.Pods)
+		}
+	}
+	return len(cluster.Pods) + len(cluster.Pods)/50 + daemons*(len(b.m.Nodes)-len(cluster.Nodes))/max(len(cluster.Nodes), 1)
+}
+
+func (b *builder) addUnmodelled() { b.m.Unmodelled = withWrites(b.m.Unmodelled, b.chain) }
+
+// withWrites returns a sorted copy of a list, with what may refuse the writes that a chain was asked about.
+func withWrites(known []Unmodelled, chain *admission.Chain) []Unmodelled {
+	all := slices.Clone(known)
+	for _, write := range chain.UnmodelledWrites() {
+		all = append(all, Unmodelled{Object: write.Object, What: write.What, Suspect: write.Suspect})
+	}
+	slices.SortStableFunc(all, func(x, y Unmodelled) int {
 		return cmp.Or(snapshot.CompareRefs(x.Object, y.Object), cmp.Compare(x.What, y.What))
 	})
-	b.m.Unmodelled = slices.Compact(b.m.Unmodelled)
+	return slices.Compact(all)
 }
 
 func (b *builder) notModelled(app *App, what string) {

@@ -51,6 +51,8 @@ type Pool struct {
 	Shapes []Shape
 	// Growth is how many of the spares an autoscaler may add.
 	Growth int
+	// Treatments has an entry for each template.
+	Treatments []Treatment
 }
 
 // Shape is the nodes of a pool that are alike, with some more like them that do not exist yet.
@@ -71,6 +73,14 @@ const (
 
 // Real reports whether a node is in the snapshot.
 func (m *Model) Real(node NodeID) bool { return int(node) < len(m.Snapshot.Nodes) }
+
+// NodeNamed returns a real node, or None.
+func (m *Model) NodeNamed(name string) NodeID {
+	if i, found := slices.BinarySearchFunc(m.Snapshot.Nodes, name, func(node *snapshot.Node, name string) int { return cmp.Compare(node.Name, name) }); found {
+		return NodeID(i)
+	}
+	return None
+}
 
 // Impaired reports whether something other than a drainer's mark keeps pods off a real node now.
 func (m *Model) Impaired(node NodeID) bool {

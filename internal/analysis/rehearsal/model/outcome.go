@@ -32,7 +32,7 @@ func (a *appBuilder) inferOutcomes() {
 				continue
 			}
 			switch upToDate := a.upToDate(replica); {
-			case upToDate && replica.Next.StatefulSet() != nil && len(replica.Pod.Claims) > 0 && replica.Phase.Exists():
+			case upToDate && replica.Next.StatefulSet != nil && len(replica.Pod.Claims) > 0 && replica.Phase.Exists():
 				if a.b.failing(replica) {
 					replica.Outcome = replica.Phase
 				}
@@ -73,7 +73,7 @@ func (a *appBuilder) upToDate(replica *Replica) bool {
 
 // belowPartition reports whether a StatefulSet's partition keeps a replica on the old revision.
 func belowPartition(replica *Replica) bool {
-	set := replica.Current.StatefulSet()
+	set := replica.Current.StatefulSet
 	if set == nil || set.Partition == 0 || set.CurrentRevision == set.UpdateRevision {
 		return false
 	}
@@ -86,6 +86,6 @@ func (b *builder) failing(replica *Replica) bool {
 	if replica.Phase != Unready && replica.Phase != ContainerCreating {
 		return false
 	}
-	node, lacksProfile := b.m.Nodes[replica.Node].Source, replica.Current.LacksProfile
-	return node.Ready && (lacksProfile == nil || !lacksProfile(node))
+	lacking := replica.Current.LacksProfile
+	return b.m.Nodes[replica.Node].Source.Ready && (lacking == nil || !lacking.Has(int(replica.Node)))
 }

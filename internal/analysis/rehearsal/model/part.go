@@ -15,8 +15,8 @@ type Stage []*Pool
 type Part []Stage
 
 // Parts splits the pools whose settings are known.
-func (m *Model) Parts() []Part {
-	links := newLinks(m)
+func (m *Model) Parts(pdbs *PDBs) []Part {
+	links := newLinks(m, pdbs)
 	if len(m.Pools) > 1 {
 		links.addTemplates()
 	}
@@ -43,6 +43,7 @@ func (m *Model) Parts() []Part {
 // links is a union-find over the pools, followed by the things through which their rolls can affect each other.
 type links struct {
 	m      *Model
+	pdbs   *PDBs
 	parent []int
 	// The pool of virtual nodes is not in pools, so it gets index 0. That may join parts needlessly, which is safe.
 	pools  map[*Pool]int
@@ -59,8 +60,8 @@ type sharedThing struct {
 	namespace, cohort string
 }
 
-func newLinks(m *Model) *links {
-	l := &links{m: m, pools: map[*Pool]int{}, shared: map[sharedThing]int{}}
+func newLinks(m *Model, pdbs *PDBs) *links {
+	l := &links{m: m, pdbs: pdbs, pools: map[*Pool]int{}, shared: map[sharedThing]int{}}
 	for i, pool := range m.Pools {
 		l.pools[pool], l.parent = i, append(l.parent, i)
 	}
@@ -126,7 +127,7 @@ func (l *links) addApp(app *App, relatedInNamespace bool) {
 	}
 	for _, t := range app.Templates {
 		things = append(things, servicesOf(t.Create, t.Bind, t.Start, t.Evict, t.Terminate, &Step{Services: t.Backs})...)
-		for _, p := range t.PDBs {
+		for _, p := range l.pdbs.Of(t).Counted {
 			things = append(append(things, sharedThing{pdb: p}), servicesOf(p.Status)...)
 		}
 		if t.Placement != nil && !t.PerNode {

@@ -1,9 +1,12 @@
 package model
 
 import (
+	"context"
 	"slices"
 
+	"upgradereadiness.dev/operator/internal/analysis"
 	"upgradereadiness.dev/operator/internal/analysis/pdb"
+	"upgradereadiness.dev/operator/internal/analysis/rehearsal/admission"
 )
 
 // PDB is a PodDisruptionBudget that decides some eviction.
@@ -21,47 +24,85 @@ type PDB struct {
 	Copies   [][]NodeID
 }
 
-func (b *builder) addPDBs() {
-	known := map[*pdb.Budget]*PDB{}
-	for _, t := range b.m.Templates {
-		if t.Selecting = b.pdbs.Selecting(t.Namespace(), t.Labels); len(t.Selecting) == 0 {
+// PDBs is the PodDisruptionBudgets of an evaluation, laid over a model. It does not change once it is built.
+type PDBs struct {
+	All []*PDB
+	// Unmodelled is the model's, with what may refuse a write to a PDB's status.
+	Unmodelled []Unmodelled
+
+	// selections has an entry for each template.
+	selections []*Selection
+}
+
+// Selection is the PDBs that select a template's pods.
+type Selection struct {
+	// First is nil if there is none. Of PDBs that overlap it stands for all, as none of them allows anything.
+	First *PDB
+	// Counted holds those of Budgets that are in PDBs.All.
+	Counted []*PDB
+	Budgets []*pdb.Budget
+}
+
+var unselected = &Selection{}
+
+// Of returns the PDBs that select a template's pods.
+func (p *PDBs) Of(t *Template) *Selection { return p.selections[t.ID] }
+
+// NoPDBs returns the PDBs of a cluster that has none.
+func (m *Model) NoPDBs() *PDBs {
+	return &PDBs{selections: slices.Repeat([]*Selection{unselected}, len(m.Templates))}
+}
+
+// PDBs lays an evaluation's PDBs over the model. If ctx ends, the result is of no use.
+func (m *Model) PDBs(ctx context.Context, in *analysis.Input) *PDBs {
+	b := &builder{in: in, m: m, chain: admission.New(ctx, in.Snapshot, in.Target), causes: map[*admission.Refusal]*Cause{}}
+	pdbs, index, known := m.NoPDBs(), pdb.All.Of(in), map[*pdb.Budget]*PDB{}
+	for _, t := range m.Templates {
+		budgets := index.Selecting(t.Namespace(), t.Labels)
+		if len(budgets) == 0 {
 			continue
 		}
-		// Of PDBs that overlap, the first stands for all: none of them allows anything.
-		first := t.Selecting[0]
+		first := budgets[0]
 		if known[first] == nil {
-			known[first] = &PDB{ID: int32(len(b.m.PDBs)), Source: first, Budget: first}
+			known[first] = &PDB{ID: int32(len(pdbs.All)), Source: first, Budget: first}
 			if first.Webhook == "" {
 				known[first].Status = b.stepOf(b.chain.PDBStatus(first.PodDisruptionBudget))
 			}
-			b.m.PDBs = append(b.m.PDBs, known[first])
+			pdbs.All = append(pdbs.All, known[first])
 		}
-		t.PDB = known[first]
+		pdbs.selections[t.ID] = &Selection{First: known[first], Budgets: budgets}
 	}
-	for _, t := range b.m.Templates {
-		for _, source := range t.Selecting {
-			if selecting := known[source]; selecting != nil {
-				t.PDBs, selecting.Templates = append(t.PDBs, selecting), append(selecting.Templates, t)
+	for _, t := range m.Templates {
+		selection := pdbs.Of(t)
+		for _, source := range selection.Budgets {
+			if p := known[source]; p != nil {
+				selection.Counted, p.Templates = append(selection.Counted, p), append(p.Templates, t)
 			}
 		}
 	}
-	for _, p := range b.m.PDBs {
-		present, coming := b.countReplicas(p)
-		if len(p.Source.Pods) == 0 {
-			// The disruption controller works the scale out from the pods.
-			p.Budget, present = p.Source.Expecting(coming), coming
-		}
-		p.NeverAllows = !p.Budget.Allows(true, present) && p.Source.Release == nil
-		if p.Source.Release != nil {
-			b.numberRelease(p)
-		}
+	for _, p := range pdbs.All {
+		m.complete(p)
+	}
+	pdbs.Unmodelled = withWrites(m.Unmodelled, b.chain)
+	return pdbs
+}
+
+func (m *Model) complete(p *PDB) {
+	present, coming := m.countReplicas(p)
+	if len(p.Source.Pods) == 0 {
+		// The disruption controller works the scale out from the pods.
+		p.Budget, present = p.Source.Expecting(coming), coming
+	}
+	p.NeverAllows = !p.Budget.Allows(true, present) && p.Source.Release == nil
+	if p.Source.Release != nil {
+		m.numberRelease(p)
 	}
 }
 
-func (b *builder) numberRelease(p *PDB) {
+func (m *Model) numberRelease(p *PDB) {
 	for _, standby := range p.Source.Release.Standbys {
-		for _, app := range b.appsIn(standby.Namespace) {
-			if i := slices.IndexFunc(app.Replicas, func(id ReplicaID) bool { return b.m.Replicas[id].Pod.Name == standby.Name }); i >= 0 {
+		for _, app := range m.appsIn(standby.Namespace) {
+			if i := slices.IndexFunc(app.Replicas, func(id ReplicaID) bool { return m.Replicas[id].Pod.Name == standby.Name }); i >= 0 {
 				p.Standbys = append(p.Standbys, app.Replicas[i])
 			}
 		}
@@ -69,7 +110,7 @@ func (b *builder) numberRelease(p *PDB) {
 	for _, volume := range p.Source.Release.Volumes {
 		var nodes []NodeID
 		for _, name := range volume.OtherNodes {
-			if node, exists := b.nodeIDs[name]; exists {
+			if node := m.NodeNamed(name); node != None {
 				nodes = append(nodes, node)
 			}
 		}
@@ -78,10 +119,10 @@ func (b *builder) numberRelease(p *PDB) {
 }
 
 // countReplicas counts the replicas that a PDB selects now, and those whose replacements it will select.
-func (b *builder) countReplicas(p *PDB) (present, coming int32) {
+func (m *Model) countReplicas(p *PDB) (present, coming int32) {
 	for _, t := range p.Templates {
 		for _, id := range t.Replicas {
-			replica := &b.m.Replicas[id]
+			replica := &m.Replicas[id]
 			if replica.Phase == Gone || replica.Phase == Terminating && replica.Next == nil {
 				continue
 			}

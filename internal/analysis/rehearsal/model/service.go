@@ -61,7 +61,7 @@ func (b *builder) serviceOfApps(down *Cause, apps []*snapshot.App) *Step {
 
 func (b *builder) addWebhooks() {
 	for _, webhook := range b.chain.Webhooks() {
-		b.webhooks = append(b.webhooks, b.newService(b.causeOf(webhook.Down)))
+		b.m.webhooks = append(b.m.webhooks, b.newService(b.causeOf(webhook.Down)))
 	}
 }
 
@@ -74,7 +74,7 @@ func (b *builder) stepOf(passage admission.Passage) *Step {
 		step.Refusal.Lasting = true
 	}
 	for _, webhook := range passage.Webhooks {
-		step.Services = append(step.Services, b.webhooks[webhook.ID])
+		step.Services = append(step.Services, b.m.webhooks[webhook.ID])
 	}
 	return step
 }
@@ -83,24 +83,24 @@ func (b *builder) stepOf(passage admission.Passage) *Step {
 func (b *builder) addBackends() {
 	for _, webhook := range b.chain.Webhooks() {
 		selector := labels.SelectorFromValidatedSet(webhook.Service.Selector.Map())
-		for _, app := range b.appsIn(webhook.Service.Namespace) {
-			b.webhooks[webhook.ID].addBackends(slices.DeleteFunc(slices.Clone(app.Templates), func(t *Template) bool { return !selector.Matches(t.Labels) }))
+		for _, app := range b.m.appsIn(webhook.Service.Namespace) {
+			b.m.webhooks[webhook.ID].addBackends(slices.DeleteFunc(slices.Clone(app.Templates), func(t *Template) bool { return !selector.Matches(t.Labels) }))
 		}
 	}
-	for _, webhook := range b.webhooks {
+	for _, webhook := range b.m.webhooks {
 		webhook.Down.Lasting = !slices.ContainsFunc(webhook.Backends, func(t *Template) bool { return len(t.Replicas) > 0 })
 	}
-	servers, steps := schedulers.Servers.Of(b.in), map[string]*Step{}
+	steps := map[string]*Step{}
 	for _, t := range b.m.Templates {
 		if t.Placement == nil || t.SkipsScheduler {
 			continue
 		}
 		name := t.Spec.SchedulerName
-		server := servers.For(name)
+		server := b.servers.For(name)
 		step, known := steps[name]
 		if !known {
 			step = b.schedulerStep(name, server)
-			steps[name] = step
+			steps[name], b.m.servers[name] = step, server
 		}
 		t.Bind = step.and(t.Bind)
 		if !server.Stock && !server.Down && !t.PerNode {
@@ -110,13 +110,13 @@ func (b *builder) addBackends() {
 }
 
 // appsIn returns the apps of a namespace. Apps are sorted by namespace.
-func (b *builder) appsIn(namespace string) []*App {
-	from, _ := slices.BinarySearchFunc(b.m.Apps, namespace, func(app *App, namespace string) int { return cmp.Compare(app.Source.Ref.Namespace, namespace) })
+func (m *Model) appsIn(namespace string) []*App {
+	from, _ := slices.BinarySearchFunc(m.Apps, namespace, func(app *App, namespace string) int { return cmp.Compare(app.Source.Ref.Namespace, namespace) })
 	to := from
-	for to < len(b.m.Apps) && b.m.Apps[to].Source.Ref.Namespace == namespace {
+	for to < len(m.Apps) && m.Apps[to].Source.Ref.Namespace == namespace {
 		to++
 	}
-	return b.m.Apps[from:to]
+	return m.Apps[from:to]
 }
 
 func (b *builder) schedulerStep(name string, server schedulers.Server) *Step {

@@ -106,7 +106,7 @@ func (s *storageBuilder) addOffers() {
 func (s *storageBuilder) addClaimsOf(id ReplicaID) {
 	replica := &s.b.m.Replicas[id]
 	pod, next := replica.Pod, replica.Next
-	if len(pod.Claims) == 0 && (next == nil || next.admitted == nil || len(next.admitted.Claims)+len(next.Spec.EphemeralVolumes) == 0) {
+	if len(pod.Claims) == 0 && (next == nil || !next.admitted || len(s.b.claims[next])+len(next.Spec.EphemeralVolumes) == 0) {
 		return
 	}
 	replica.Claims = &Claims{}
@@ -140,11 +140,8 @@ func (s *storageBuilder) addClaimsOf(id ReplicaID) {
 // nextClaimNames returns the claims that a replacement mounts by name. Those of a StatefulSet's or a custom
 // controller's pod are its own, and in no template.
 func (s *storageBuilder) nextClaimNames(replica *Replica) []string {
-	var names []string
-	if admitted := replica.Next.admitted; admitted != nil {
-		names = slices.Clip(admitted.Claims)
-	}
-	if replica.Next.workload() != nil && replica.Next.StatefulSet() == nil {
+	names := slices.Clip(s.b.claims[replica.Next])
+	if replica.Next.workload() != nil && replica.Next.StatefulSet == nil {
 		return names
 	}
 	for _, name := range replica.Pod.Claims {
@@ -161,13 +158,13 @@ func (s *storageBuilder) forReplacement(replica *Replica, name string) *VolumeCl
 	switch {
 	case source != nil && !source.Terminating:
 		return s.existing(pod.Namespace, name)
-	case source == nil && s.reserved[[2]string{pod.Namespace, name}] != nil && replica.Next.StatefulSet() != nil:
+	case source == nil && s.reserved[[2]string{pod.Namespace, name}] != nil && replica.Next.StatefulSet != nil:
 		return nil
 	case source == nil && (!s.b.in.Snapshot.Has(snapshot.PersistentVolumeClaims) || replica.Node != None && slices.Contains(pod.Claims, name)):
 		// A claim outlives the pods that mount it, so this one is only missing from the dump.
 		return nil
 	}
-	if set := replica.Next.StatefulSet(); set != nil {
+	if set := replica.Next.StatefulSet; set != nil {
 		if i := slices.IndexFunc(set.ClaimTemplates, func(t snapshot.ClaimTemplate) bool { return name == t.Name+"-"+pod.Name }); i >= 0 {
 			if source == nil && !s.judged {
 				return nil

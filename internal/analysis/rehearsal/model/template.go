@@ -1,58 +1,53 @@
 package model
 
 import (
-	"cmp"
-
 	corev1 "k8s.io/api/core/v1"
 
 	"upgradereadiness.dev/operator/internal/analysis/apparmor"
 	"upgradereadiness.dev/operator/internal/analysis/nodepool"
-	"upgradereadiness.dev/operator/internal/analysis/pdb"
 	"upgradereadiness.dev/operator/internal/analysis/rehearsal/admission"
 	"upgradereadiness.dev/operator/internal/snapshot"
 )
 
-// Template is what some pods of one controller have in common.
+// Template is what some pods of one controller have in common. The fields that every move of a pod reads come first.
 type Template struct {
-	ID     TemplateID
-	Labels snapshot.Labels
-	Spec   *snapshot.PodSpec
-	App    *App
-	// Controller is nil for pods that nothing replaces.
-	Controller *Controller
-	// Replicas are those that have it now, or will.
-	Replicas []ReplicaID
-	// Placement is nil if no pod of the template is ever scheduled.
-	Placement *Placement
-
+	ID      TemplateID
 	PerNode bool
 	// NodeCritical marks per-node pods without which a new node does not become ready.
 	NodeCritical bool
 	// SkipsScheduler marks static pods, and those that name their node.
 	SkipsScheduler bool
-	// NodeName is the node that the workload's own template names.
-	NodeName    string
-	Terminating bool
+	Terminating    bool
+	Spec           *snapshot.PodSpec
+	App            *App
+	// Placement is nil if no pod of the template is ever scheduled.
+	Placement *Placement
+	// StatefulSet holds the settings of its controller, if that is one.
+	StatefulSet *snapshot.StatefulSet
+	// Replicas are those that have it now, or will.
+	Replicas []ReplicaID
 
 	// The steps of a pod's life.
 	Create, Bind, Start, Evict, Terminate *Step
+	Backs                                 []*Service
 	Charges                               []admission.Charge
+	// NodeName is the node that the workload's own template names.
+	NodeName string
+	// LacksProfile holds the real nodes that lack the pods' AppArmor profile. It is nil if none does.
+	LacksProfile snapshot.NodeSet
+
+	Labels snapshot.Labels
+	// Controller is nil for pods that nothing replaces.
+	Controller *Controller
 	// Drift is a clause that says how a new pod differs from the one that it replaces, or is empty.
 	Drift string
 	// Crashes is set if the pods that already run this revision show that it never becomes ready.
 	Crashes *Cause
-	// LacksProfile reports whether a real node lacks the pods' AppArmor profile. It is nil if they name none.
-	LacksProfile func(*snapshot.Node) bool
 
-	// PDB is the first that selects the pods, and Selecting all that do. PDBs holds those of them that are in Model.PDBs.
-	PDB       *PDB
-	Selecting []*pdb.Budget
-	PDBs      []*PDB
-	Backs     []*Service
-
-	// pod is a present pod that has the template, and admitted what a controller makes of it. Either may be nil.
-	pod      *snapshot.Pod
-	admitted *admission.Pod
+	annotations snapshot.Labels
+	finalizers  snapshot.Names
+	// admitted means that a controller makes pods of it.
+	admitted bool
 }
 
 // Placement is the nodes that pods accept, whatever runs on them.
@@ -72,8 +67,10 @@ type templateKey struct {
 // Namespace is that of the pods.
 func (t *Template) Namespace() string { return t.App.Source.Ref.Namespace }
 
-// Admitted returns a new pod of the template as it is stored. It is only for a replica's Next.
-func (t *Template) Admitted() snapshot.Template { return t.admitted.Template }
+// Stored returns a pod of the template as the API server holds it.
+func (t *Template) Stored() snapshot.Template {
+	return snapshot.Template{Labels: t.Labels, Annotations: t.annotations, Finalizers: t.finalizers, Spec: t.Spec}
+}
 
 func (t *Template) workload() *snapshot.Workload {
 	if t.Controller == nil {
@@ -82,16 +79,8 @@ func (t *Template) workload() *snapshot.Workload {
 	return t.Controller.Workload
 }
 
-// StatefulSet returns the settings of the template's controller, if it is one.
-func (t *Template) StatefulSet() *snapshot.StatefulSet {
-	if workload := t.workload(); workload != nil {
-		return workload.StatefulSet
-	}
-	return nil
-}
-
 // finishedSpec stands for the spec of a pod that has ended, and so takes no room.
-var finishedSpec = &snapshot.PodSpec{NodeRules: &snapshot.NodeRules{}}
+var finishedSpec = &snapshot.PodSpec{NodeRules: &snapshot.NodeRules{}, References: &snapshot.References{}}
 
 func (a *appBuilder) templateOfPod(pod *snapshot.Pod, controller *Controller) *Template {
 	key := templateKey{pod.Template, controller, pod.Terminating}
@@ -103,7 +92,6 @@ func (a *appBuilder) templateOfPod(pod *snapshot.Pod, controller *Controller) *T
 		a.b.setStored(t, admission.StoredOf(pod))
 		t.Charges, t.SkipsScheduler = a.b.chain.ChargesOf(pod), pod.Mirror
 	}
-	t.pod = cmp.Or(t.pod, pod)
 	return t
 }
 
@@ -117,8 +105,10 @@ func (a *appBuilder) templateOfNew(admitted *admission.Pod, controller *Controll
 		b.setStored(t, admitted.Stored)
 		t.Charges = admitted.Charges
 	}
-	if t.admitted == nil {
-		t.admitted, t.Drift = admitted, admitted.Drift
+	if !t.admitted {
+		if t.admitted, t.Drift = true, admitted.Drift; len(admitted.Claims) > 0 {
+			b.claims[t] = admitted.Claims
+		}
 		t.Create, t.Bind, t.Start = b.stepOf(admitted.Create), b.stepOf(admitted.Bind), b.stepOf(admitted.Start)
 		if workload := controller.Workload; workload != nil && workload.Spec != nil && workload.Spec.NodeName != "" {
 			t.SkipsScheduler, t.NodeName = true, workload.Spec.NodeName
@@ -140,12 +130,15 @@ func (a *appBuilder) template(key templateKey) (t *Template, isNew bool) {
 		source := key.template
 		t, isNew = &Template{
 			ID: TemplateID(len(b.m.Templates)), Labels: source.Labels, Spec: source.Spec, App: a.app, Controller: key.controller,
-			PerNode: a.perNode, Terminating: key.terminating,
+			PerNode: a.perNode, Terminating: key.terminating, annotations: source.Annotations, finalizers: source.Finalizers,
+			LacksProfile: apparmor.Evidence.Of(b.in).Refusing(source),
 			// If none of its pods is ready, the nodes evidently work without it.
 			NodeCritical: a.perNode && source.Spec.PriorityClass == nodeCritical && a.app.Source.HealthyPods() > 0,
 		}, true
-		if evidence := apparmor.Evidence.Of(b.in); evidence.Needs(source) {
-			t.LacksProfile = func(node *snapshot.Node) bool { return evidence.Refuses(source, node) }
+		if workload := t.workload(); workload != nil {
+			if t.StatefulSet = workload.StatefulSet; t.StatefulSet == nil && len(a.app.Templates) == 0 {
+				t.Replicas = make([]ReplicaID, 0, a.expected(workload))
+			}
 		}
 		b.templates[key], b.m.Templates, a.app.Templates = t, append(b.m.Templates, t), append(a.app.Templates, t)
 	}

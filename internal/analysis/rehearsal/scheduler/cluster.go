@@ -16,7 +16,15 @@ type Cluster struct {
 	// Unmarked holds, for each of Model.DrainTaints, the nodes that do not have it.
 	Unmarked []snapshot.NodeSet
 
-	pods []binding
+	// hashes holds each node's, side by side. It does not change.
+	hashes []model.Hash
+
+	// nodeOf is apart from pods, so that the nodes of a workload's replicas are in one cache line.
+	nodeOf []model.NodeID
+	pods   []binding
+	// boundAt orders the pods that were bound in the rehearsal, from 1. It is 0 for the others. Pods that were bound
+	// with no removal in between share a number. It is nil in a cluster where no pod can preempt another.
+	boundAt []uint32
 	// firstPod starts each node's list of pods.
 	firstPod []model.ReplicaID
 	// moves counts how often a pod of each template was bound or removed. nodeChanges does the same for nodes.
@@ -27,14 +35,12 @@ type Cluster struct {
 }
 
 type binding struct {
-	node           model.NodeID
 	next, previous model.ReplicaID
-	template       model.TemplateID
-	// boundAt orders the pods that were bound in the rehearsal, from 1. It is 0 for the others. Pods that were bound
-	// with no removal in between share a number.
-	boundAt  uint32
-	replaced bool
+	// template has its bits inverted for a pod that was created in the rehearsal.
+	template model.TemplateID
 }
+
+func (b *binding) templateID() model.TemplateID { return max(b.template, ^b.template) }
 
 // pod is the pod that a replica has now.
 type pod struct {
@@ -47,7 +53,11 @@ type pod struct {
 func newCluster(m *model.Model) *Cluster {
 	c := &Cluster{
 		Model: m, Present: snapshot.NewNodeSet(len(m.Nodes)), Ready: snapshot.NewNodeSet(len(m.Nodes)),
-		pods: make([]binding, len(m.Replicas)), firstPod: slices.Repeat([]model.ReplicaID{model.None}, len(m.Nodes)), moves: make([]uint32, len(m.Templates)),
+		nodeOf: slices.Repeat([]model.NodeID{model.None}, len(m.Replicas)), pods: make([]binding, len(m.Replicas)),
+		firstPod: slices.Repeat([]model.ReplicaID{model.None}, len(m.Nodes)), moves: make([]uint32, len(m.Templates)),
+	}
+	for i := range m.Nodes {
+		c.hashes = append(c.hashes, m.Nodes[i].Hash)
 	}
 	for range m.DrainTaints {
 		c.Unmarked = append(c.Unmarked, m.NodeIndex.Matching(nil))
@@ -63,32 +73,32 @@ func newCluster(m *model.Model) *Cluster {
 		}
 	}
 	for i := range m.Replicas {
-		c.pods[i] = binding{node: model.None, template: m.Replicas[i].Current.ID}
+		c.pods[i] = binding{template: m.Replicas[i].Current.ID}
 	}
 	return c
 }
 
-func (c *Cluster) fork(memory []binding) *Cluster {
+func (c *Cluster) forkOver(spent *Cluster) *Cluster {
 	forked := *c
 	forked.Present, forked.Ready, forked.Unmarked = slices.Clone(c.Present), slices.Clone(c.Ready), nil
 	for _, nodes := range c.Unmarked {
 		forked.Unmarked = append(forked.Unmarked, slices.Clone(nodes))
 	}
-	memory = append(memory, c.pods...)
-	forked.pods, forked.firstPod, forked.moves = memory, slices.Clone(c.firstPod), slices.Clone(c.moves)
+	forked.pods, forked.firstPod, forked.moves = copied(spent.pods, c.pods), copied(spent.firstPod, c.firstPod), copied(spent.moves, c.moves)
+	forked.nodeOf, forked.boundAt = copied(spent.nodeOf, c.nodeOf), copied(spent.boundAt, c.boundAt)
 	return &forked
 }
 
 // NodeOf returns the node to which a replica's pod is bound, or None.
-func (c *Cluster) NodeOf(id model.ReplicaID) model.NodeID { return c.pods[id].node }
+func (c *Cluster) NodeOf(id model.ReplicaID) model.NodeID { return c.nodeOf[id] }
 
 // TemplateOf returns the template of a replica's pod.
 func (c *Cluster) TemplateOf(id model.ReplicaID) *model.Template {
-	return c.Model.Templates[c.pods[id].template]
+	return c.Model.Templates[c.pods[id].templateID()]
 }
 
 // Replaced reports whether a replica's pod is one that was created in the rehearsal.
-func (c *Cluster) Replaced(id model.ReplicaID) bool { return c.pods[id].replaced }
+func (c *Cluster) Replaced(id model.ReplicaID) bool { return c.pods[id].template < 0 }
 
 // VolumesOf returns the volume claims of a replica's pod.
 func (c *Cluster) VolumesOf(id model.ReplicaID) []*model.VolumeClaim { return c.pod(id).volumes() }
@@ -114,7 +124,7 @@ func (c *Cluster) PodsOn(node model.NodeID) iter.Seq[model.ReplicaID] {
 func (c *Cluster) pod(id model.ReplicaID) pod {
 	p := pod{id: id, template: c.TemplateOf(id)}
 	if claims := c.Model.Replicas[id].Claims; claims != nil {
-		if p.claims = &claims.Current; c.pods[id].replaced {
+		if p.claims = &claims.Current; c.Replaced(id) {
 			p.claims = &claims.Next
 		}
 	}
@@ -137,7 +147,7 @@ func (p pod) devices() []*model.DeviceClaim {
 
 func (c *Cluster) link(id model.ReplicaID, node model.NodeID) {
 	b, first := &c.pods[id], c.firstPod[node]
-	b.node, b.previous, b.next, c.firstPod[node] = node, model.None, first, id
+	c.nodeOf[id], b.previous, b.next, c.firstPod[node] = node, model.None, first, id
 	if first != model.None {
 		c.pods[first].previous = id
 	}
@@ -146,12 +156,12 @@ func (c *Cluster) link(id model.ReplicaID, node model.NodeID) {
 func (c *Cluster) unlink(id model.ReplicaID) {
 	b := &c.pods[id]
 	if b.previous == model.None {
-		c.firstPod[b.node] = b.next
+		c.firstPod[c.nodeOf[id]] = b.next
 	} else {
 		c.pods[b.previous].next = b.next
 	}
 	if b.next != model.None {
 		c.pods[b.next].previous = b.previous
 	}
-	b.node = model.None
+	c.nodeOf[id] = model.None
 }

@@ -163,12 +163,7 @@ func reprieve(s *Scheduler, node model.NodeID, lower []pod, fitsNow func() bool)
 func splitByPDB(s *Scheduler, pods []pod) (protected, others []pod) {
 	deleted := map[*model.PDB]int32{}
 	for _, p := range pods {
-		breaks := false
-		for _, pdb := range p.template.PDBs {
-			breaks = breaks || s.options.BreaksPDB(pdb, deleted[pdb])
-			deleted[pdb]++
-		}
-		if breaks {
+		if s.options.BreaksPDB != nil && s.options.BreaksPDB(p.template, deleted) {
 			protected = append(protected, p)
 		} else {
 			others = append(others, p)
@@ -181,7 +176,7 @@ func splitByPDB(s *Scheduler, pods []pod) (protected, others []pod) {
 // together has the earliest is a race.
 func (s *Scheduler) seniority(id model.ReplicaID) int64 {
 	replica := &s.Cluster.Model.Replicas[id]
-	if at := s.Cluster.pods[id].boundAt; at > 0 {
+	if at := s.Cluster.boundAt[id]; at > 0 {
 		return -int64(at)<<16 + int64(uint16(replica.Hash.Draw(s.options.Seed)))
 	}
 	return math.MaxInt64/2 - int64(replica.Pod.Created)

@@ -42,6 +42,11 @@ func (a *interPodAffinity) fork() plugin {
 	return &interPodAffinity{rules: a.rules, counter: a.counter.fork()}
 }
 
+func (a *interPodAffinity) copyFrom(other plugin) {
+	from, _ := other.(*interPodAffinity)
+	a.counter.kept = copied(a.counter.kept, from.counter.kept)
+}
+
 func (a *interPodAffinity) count(_ *Cluster, p pod, node model.NodeID, sign int32) {
 	a.counter.move(p, node, sign)
 }

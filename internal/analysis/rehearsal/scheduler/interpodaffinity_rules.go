@@ -139,7 +139,7 @@ func (c *affinityCompiler) namespacesOf(t *model.Template, source *corev1.PodAff
 
 func (c *affinityCompiler) countOf(term affinityTerm) *podCount {
 	if term.weight = 0; c.counts[term] == nil {
-		c.counts[term] = c.plugin.counter.declare(term.selected, term.key, nil)
+		c.counts[term] = c.plugin.counter.declare(c.topology.m, term.selected, term.key, nil)
 	}
 	return c.counts[term]
 }

@@ -1,9 +1,6 @@
 package scheduler
 
 import (
-	"cmp"
-	"slices"
-
 	"upgradereadiness.dev/operator/internal/analysis/rehearsal/model"
 	"upgradereadiness.dev/operator/internal/snapshot"
 )
@@ -21,8 +18,8 @@ func newNodeName(m *model.Model) plugin {
 		if t.NodeName == "" {
 			continue
 		}
-		if i, found := slices.BinarySearchFunc(m.Snapshot.Nodes, t.NodeName, func(node *snapshot.Node, name string) int { return cmp.Compare(node.Name, name) }); found {
-			n.named[t] = model.NodeID(i)
+		if node := m.NodeNamed(t.NodeName); node != model.None {
+			n.named[t] = node
 		}
 	}
 	return n

@@ -71,6 +71,11 @@ func (n *nodeResourcesFit) fork() plugin {
 	return &nodeResourcesFit{others: n.others, nodes: slices.Clone(n.nodes), freeOthers: slices.Clone(n.freeOthers)}
 }
 
+func (n *nodeResourcesFit) copyFrom(other plugin) {
+	from, _ := other.(*nodeResourcesFit)
+	n.nodes, n.freeOthers = copied(n.nodes, from.nodes), copied(n.freeOthers, from.freeOthers)
+}
+
 func (n *nodeResourcesFit) count(_ *Cluster, p pod, node model.NodeID, sign int32) {
 	load, spec, times := &n.nodes[node], p.template.Spec, int64(sign)
 	load.usedCPU += times * spec.Requests.CPU

@@ -36,6 +36,13 @@ type plugin interface {
 	fork() plugin
 }
 
+// largePlugin counts so much that it pays to reuse a spent fork's memory.
+type largePlugin interface {
+	plugin
+	// copyFrom makes it a fork of another plugin of its type.
+	copyFrom(other plugin)
+}
+
 type preFilterPlugin interface {
 	// preFilter prepares for one pod. It may narrow the nodes, and may add the plugin's filter to the cycle.
 	preFilter(c *cycle)
@@ -92,3 +99,6 @@ func resized[T any](old []T, length int) []T {
 	clear(values)
 	return values
 }
+
+// copied returns a copy of some values, in the memory of an old slice if that is large enough.
+func copied[T any](old, values []T) []T { return append(old[:0], values...) }

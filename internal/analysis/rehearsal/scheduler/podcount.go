@@ -23,9 +23,23 @@ type podCount struct {
 	within snapshot.NodeSet
 	// offset is where its counts begin in podCounter.kept, or None.
 	offset int
-	// replicas and template are a shortcut for a set of one template. That is the usual case, and saves three cache misses.
-	replicas []model.ReplicaID
-	template model.TemplateID
+	// span is a shortcut for the usual set, and saves several cache misses. It is empty for any other.
+	span span
+}
+
+// span is some replicas with consecutive numbers, all of whose pods have one template.
+type span struct{ from, to model.ReplicaID }
+
+func spanOf(m *model.Model, t *model.Template) span {
+	for i, id := range t.Replicas {
+		if replica := &m.Replicas[id]; id != t.Replicas[0]+model.ReplicaID(i) || replica.Current != t || replica.Next != t && replica.Next != nil {
+			return span{}
+		}
+	}
+	if len(t.Replicas) == 0 {
+		return span{}
+	}
+	return span{t.Replicas[0], t.Replicas[len(t.Replicas)-1] + 1}
 }
 
 // podCounter answers podCounts for one plugin.
@@ -63,10 +77,10 @@ func (t *tally) add(node model.NodeID) {
 }
 
 // declare is for setting the plugin up, before any pod is bound.
-func (c *podCounter) declare(set *podSet, key *topologyKey, within snapshot.NodeSet) *podCount {
+func (c *podCounter) declare(m *model.Model, set *podSet, key *topologyKey, within snapshot.NodeSet) *podCount {
 	count := &podCount{set: set, key: key, within: within, offset: model.None}
 	if len(set.templates) == 1 {
-		count.replicas, count.template = set.templates[0].Replicas, set.templates[0].ID
+		count.span = spanOf(m, set.templates[0])
 	}
 	if size := set.size(); size >= keptFrom && size*domainsPerPod >= key.domains {
 		if c.keptFor == nil {
@@ -128,8 +142,12 @@ func (c *podCounter) upTo(cluster *Cluster, count *podCount, limit int) *tally {
 
 func (c *podCounter) afresh(cluster *Cluster, count *podCount, within snapshot.NodeSet, limit int) *tally {
 	t := c.emptyTally(count.key)
-	if count.replicas != nil {
-		t.addPods(cluster, count.replicas[:min(len(count.replicas), limit)], count.template, within)
+	if nodes := cluster.nodeOf[count.span.from:count.span.to]; len(nodes) > 0 {
+		for _, node := range nodes[:min(len(nodes), limit)] {
+			if node != model.None && (within == nil || within.Has(int(node))) {
+				t.add(node)
+			}
+		}
 		return t
 	}
 	for _, template := range count.set.templates {
@@ -144,8 +162,8 @@ func (c *podCounter) afresh(cluster *Cluster, count *podCount, within snapshot.N
 
 func (t *tally) addPods(cluster *Cluster, replicas []model.ReplicaID, template model.TemplateID, within snapshot.NodeSet) {
 	for _, id := range replicas {
-		if b := &cluster.pods[id]; b.node != model.None && b.template == template && (within == nil || within.Has(int(b.node))) {
-			t.add(b.node)
+		if node := cluster.nodeOf[id]; node != model.None && cluster.pods[id].templateID() == template && (within == nil || within.Has(int(node))) {
+			t.add(node)
 		}
 	}
 }

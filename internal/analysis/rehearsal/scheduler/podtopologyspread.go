@@ -18,9 +18,13 @@ const (
 
 // podTopologySpread is PodTopologySpread.
 type podTopologySpread struct {
-	// rules holds each template's, and does not change.
-	rules   []spreadRules
+	// rules holds each template's, and does not change. Most templates share noSpread or ownDefaults.
+	rules []*spreadRules
+	// spans holds the replicas of each template that has ownDefaults.
+	spans   []span
 	counter podCounter
+	// defaults is filled in for the template at hand, if its rules are ownDefaults.
+	defaults [2]spreadConstraint
 
 	limits  []skewLimit
 	counted snapshot.NodeSet
@@ -31,6 +35,10 @@ type spreadRules struct {
 	hard, soft []spreadConstraint
 	defaulted  bool
 }
+
+// noSpread are the rules of a pod that is not spread. ownDefaults stand for the default constraints of a few pods
+// that all have one template.
+var noSpread, ownDefaults = &spreadRules{}, &spreadRules{defaulted: true}
 
 type spreadConstraint struct {
 	// pods counts on the nodes that have all the keys and meet the policies, as far as no roll changes that.
@@ -47,7 +55,12 @@ type skewLimit struct {
 }
 
 func (p *podTopologySpread) fork() plugin {
-	return &podTopologySpread{rules: p.rules, counter: p.counter.fork()}
+	return &podTopologySpread{rules: p.rules, spans: p.spans, counter: p.counter.fork(), defaults: p.defaults}
+}
+
+func (p *podTopologySpread) copyFrom(other plugin) {
+	from, _ := other.(*podTopologySpread)
+	p.counter.kept = copied(p.counter.kept, from.counter.kept)
 }
 
 func (p *podTopologySpread) count(_ *Cluster, moved pod, node model.NodeID, sign int32) {
@@ -136,27 +149,35 @@ func (p *podTopologySpread) filter(_ *cycle, node model.NodeID) reason {
 }
 
 func (p *podTopologySpread) score(c *cycle, nodes []model.NodeID, scores []int64) {
-	rules := &p.rules[c.pod.template.ID]
-	if len(rules.soft) == 0 {
+	t := c.pod.template
+	rules := p.rules[t.ID]
+	soft := rules.soft
+	if rules == ownDefaults {
+		soft = p.defaults[:]
+		for i := range soft {
+			soft[i].pods.span, soft[i].pods.within = p.spans[t.ID], t.Placement.Selected
+		}
+	}
+	if len(soft) == 0 {
 		return
 	}
 	// A node that lacks one of the keys of the pod's own constraints gets no score.
 	const ignored = -1
 	p.sums = resized(p.sums, len(nodes))
 	for i, node := range nodes {
-		for n := 0; !rules.defaulted && n < len(rules.soft); n++ {
-			if rules.soft[n].pods.key.domainOf[node] == model.None {
+		for n := 0; !rules.defaulted && n < len(soft); n++ {
+			if soft[n].pods.key.domainOf[node] == model.None {
 				p.sums[i] = ignored
 			}
 		}
 	}
-	for i := range rules.soft {
-		p.addCosts(c, &rules.soft[i], nodes)
+	for i := range soft {
+		p.addCosts(c, &soft[i], nodes)
 	}
-	lowest, highest := math.Inf(1), 0.0
-	for i, sum := range p.sums {
-		if p.sums[i] = math.Round(sum); sum != ignored {
-			lowest, highest = min(lowest, p.sums[i]), max(highest, p.sums[i])
+	lowest, highest := int64(math.MaxInt64), int64(0)
+	for _, sum := range p.sums {
+		if sum != ignored {
+			lowest, highest = min(lowest, rounded(sum)), max(highest, rounded(sum))
 		}
 	}
 	for i, sum := range p.sums {
@@ -165,7 +186,7 @@ func (p *podTopologySpread) score(c *cycle, nodes []model.NodeID, scores []int64
 		case highest == 0:
 			scores[i] += podTopologySpreadWeight * maxScore
 		default:
-			scores[i] += podTopologySpreadWeight * (maxScore * int64(highest+lowest-sum) / int64(highest))
+			scores[i] += podTopologySpreadWeight * (maxScore * (highest + lowest - rounded(sum)) / highest)
 		}
 	}
 }
@@ -184,10 +205,27 @@ func (p *podTopologySpread) addCosts(c *cycle, constraint *spreadConstraint, nod
 			seen.add(node)
 		}
 	}
-	weight := math.Log(float64(domains + len(seen.touched) + unlabelled + 2))
+	weight := logOf(domains + len(seen.touched) + unlabelled + 2)
 	for i, node := range nodes {
 		if count, labelled := pods.at(node); labelled && p.sums[i] >= 0 {
 			p.sums[i] += float64(count)*weight + float64(constraint.maxSkew-1)
 		}
 	}
+}
+
+// rounded is math.Round for a sum, which is not negative, at a fraction of the cost.
+func rounded(sum float64) int64 { return int64(sum + 0.5) }
+
+var smallLogs = func() (logs [16]float64) {
+	for n := range logs {
+		logs[n] = math.Log(float64(n))
+	}
+	return logs
+}()
+
+func logOf(n int) float64 {
+	if n < len(smallLogs) {
+		return smallLogs[n]
+	}
+	return math.Log(float64(n))
 }

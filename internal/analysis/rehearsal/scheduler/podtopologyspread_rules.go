@@ -34,26 +34,36 @@ type spreadCount struct {
 }
 
 func newPodTopologySpread(t *topology) plugin {
-	p := &podTopologySpread{rules: make([]spreadRules, len(t.m.Templates))}
+	p := &podTopologySpread{rules: slices.Repeat([]*spreadRules{noSpread}, len(t.m.Templates)), spans: make([]span, len(t.m.Templates)), defaults: [2]spreadConstraint{
+		{pods: podCount{key: t.keyOf(corev1.LabelHostname), offset: model.None}, maxSkew: defaultHostSkew},
+		{pods: podCount{key: t.keyOf(corev1.LabelTopologyZone), offset: model.None}, maxSkew: defaultZoneSkew},
+	}}
 	compiler := &spreadCompiler{topology: t, counter: &p.counter, nodes: map[spreadNodes]snapshot.NodeSet{}, counts: map[spreadCount]*podCount{}}
 	for _, template := range t.m.Templates {
 		switch rules := template.Spec.PodRules; {
 		case template.Placement == nil || template.SkipsScheduler:
 		case rules != nil && len(rules.Spread) > 0:
-			p.rules[template.ID] = spreadRules{hard: compiler.compile(template, corev1.DoNotSchedule), soft: compiler.compile(template, corev1.ScheduleAnyway)}
+			p.rules[template.ID] = &spreadRules{hard: compiler.compile(template, corev1.DoNotSchedule), soft: compiler.compile(template, corev1.ScheduleAnyway)}
 		case template.Controller != nil && template.Controller.Workload != nil && template.Controller.Workload.Kind != snapshot.KindJob && !template.PerNode:
-			p.rules[template.ID] = spreadRules{soft: compiler.defaults(template), defaulted: true}
+			p.rules[template.ID], p.spans[template.ID] = compiler.defaults(template, p.defaults)
 		}
 	}
 	return p
 }
 
-func (c *spreadCompiler) defaults(t *model.Template) []spreadConstraint {
-	peers := &podSet{slices.DeleteFunc(slices.Clone(t.App.Templates), func(peer *model.Template) bool { return peer.Controller != t.Controller || peer.Terminating })}
-	return []spreadConstraint{
-		{pods: *c.counter.declare(peers, c.topology.keyOf(corev1.LabelHostname), t.Placement.Selected), maxSkew: defaultHostSkew},
-		{pods: *c.counter.declare(peers, c.topology.keyOf(corev1.LabelTopologyZone), t.Placement.Selected), maxSkew: defaultZoneSkew},
+func (c *spreadCompiler) defaults(t *model.Template, constraints [2]spreadConstraint) (*spreadRules, span) {
+	isPeer := func(other *model.Template) bool { return other.Controller == t.Controller && !other.Terminating }
+	alone := !slices.ContainsFunc(t.App.Templates, func(other *model.Template) bool { return isPeer(other) != (other == t) })
+	if own := spanOf(c.topology.m, t); alone && own != (span{}) && len(t.Replicas) < keptFrom {
+		return ownDefaults, own
 	}
+	peers := &podSet{slices.DeleteFunc(slices.Clone(t.App.Templates), func(other *model.Template) bool { return !isPeer(other) })}
+	rules := &spreadRules{defaulted: true}
+	for _, constraint := range constraints {
+		constraint.pods = *c.counter.declare(c.topology.m, peers, constraint.pods.key, t.Placement.Selected)
+		rules.soft = append(rules.soft, constraint)
+	}
+	return rules, span{}
 }
 
 func (c *spreadCompiler) compile(t *model.Template, action corev1.UnsatisfiableConstraintAction) []spreadConstraint {
@@ -79,7 +89,7 @@ func (c *spreadCompiler) compile(t *model.Template, action corev1.UnsatisfiableC
 		}}
 		if c.counts[count] == nil {
 			running := &podSet{slices.DeleteFunc(slices.Clone(count.set.templates), func(peer *model.Template) bool { return peer.Terminating })}
-			c.counts[count] = c.counter.declare(running, count.key, c.nodesOf(count.nodes, keys))
+			c.counts[count] = c.counter.declare(c.topology.m, running, count.key, c.nodesOf(count.nodes, keys))
 		}
 		constraints = append(constraints, spreadConstraint{
 			pods: *c.counts[count], maxSkew: source.MaxSkew, minDomains: ptr.Deref(source.MinDomains, 1),

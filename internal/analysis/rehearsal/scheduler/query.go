@@ -52,19 +52,20 @@ func (s *Scheduler) Ranked(id model.ReplicaID) (feasible, best []model.NodeID) {
 // evicted. With anywhere, the rules about where other pods are do not count.
 func (s *Scheduler) FeasibleForNext(id model.ReplicaID, limit int, anywhere bool) []model.NodeID {
 	c := s.Cluster
-	present, before, unmarked := c.pod(id), c.pods[id], c.Unmarked[0].Has(int(c.NodeOf(id)))
-	s.remove(present, before.node)
+	present, template, host := c.pod(id), c.pods[id].template, c.NodeOf(id)
+	unmarked := c.Unmarked[0].Has(int(host))
+	s.remove(present, host)
 	s.Replace(id)
-	c.Unmarked[0].Remove(int(before.node))
+	c.Unmarked[0].Remove(int(host))
 	if s.startCycle(c.pod(id)); anywhere {
 		s.cycle.filters = slices.DeleteFunc(s.cycle.filters, func(f activeFilter) bool { return f.clusterWide })
 	}
 	nodes := s.feasible(limit)
 	if unmarked {
-		c.Unmarked[0].Add(int(before.node))
+		c.Unmarked[0].Add(int(host))
 	}
-	c.pods[id].template, c.pods[id].replaced = before.template, before.replaced
-	s.add(present, before.node)
+	c.pods[id].template = template
+	s.add(present, host)
 	return nodes
 }
 

@@ -24,8 +24,8 @@ type Options struct {
 	Seed uint64
 	// HonorTaints acts as if every spread constraint had nodeTaintsPolicy: Honor.
 	HonorTaints bool
-	// BreaksPDB reports whether deleting one more pod of a PDB would break it, when some are deleted already.
-	BreaksPDB func(pdb *model.PDB, deleted int32) bool
+	// BreaksPDB reports whether deleting one more pod would break a PDB of it, and adds it to the deleted ones. It may be nil.
+	BreaksPDB func(t *model.Template, deleted map[*model.PDB]int32) bool
 }
 
 // extensionPoints sorts the plugins by what they do.
@@ -66,8 +66,10 @@ func New(m *model.Model) *Scheduler {
 	for i := range m.Replicas {
 		if node := m.Replicas[i].Node; node != model.None {
 			s.Bind(model.ReplicaID(i), node)
-			s.Cluster.pods[i].boundAt = 0
 		}
+	}
+	if s.points.preemption != nil {
+		s.Cluster.boundAt = make([]uint32, len(m.Replicas))
 	}
 	s.Begin(Options{})
 	return s
@@ -75,13 +77,17 @@ func New(m *model.Model) *Scheduler {
 
 // ForkOver returns an independent copy, and reuses the memory of a spent fork if that is not nil. It only reads s.
 func (s *Scheduler) ForkOver(spent *Scheduler) *Scheduler {
-	var memory []binding
-	if spent != nil {
-		memory = spent.Cluster.pods[:0]
+	if spent == nil {
+		spent = &Scheduler{Cluster: &Cluster{}, plugins: make([]plugin, len(s.plugins))}
 	}
-	forked := &Scheduler{Cluster: s.Cluster.fork(memory), sampled: s.sampled}
-	for _, p := range s.plugins {
-		forked.plugins = append(forked.plugins, p.fork())
+	forked := &Scheduler{Cluster: s.Cluster.forkOver(spent.Cluster), sampled: s.sampled, search: spent.search}
+	for i, p := range s.plugins {
+		if large, ok := spent.plugins[i].(largePlugin); ok {
+			large.copyFrom(p)
+			forked.plugins = append(forked.plugins, large)
+		} else {
+			forked.plugins = append(forked.plugins, p.fork())
+		}
 	}
 	forked.points = pointsOf(forked.plugins)
 	forked.Begin(Options{})
@@ -90,7 +96,7 @@ func (s *Scheduler) ForkOver(spent *Scheduler) *Scheduler {
 
 // Begin starts a rehearsal. The Attempts of an earlier one no longer hold.
 func (s *Scheduler) Begin(options Options) {
-	s.options, s.search, s.work = options, search{placements: make([]placementSearch, len(s.Cluster.Model.Placements))}, 0
+	s.options, s.search, s.work = options, search{freed: s.search.freed[:0], placements: resized(s.search.placements, len(s.Cluster.Model.Placements))}, 0
 	s.cycle = cycle{cluster: s.Cluster, honorTaints: options.HonorTaints, sampled: s.sampled}
 }
 
@@ -99,8 +105,7 @@ func (s *Scheduler) Work() int64 { return s.work }
 
 // Replace gives an unbound replica a new pod, from its next template.
 func (s *Scheduler) Replace(id model.ReplicaID) {
-	b := &s.Cluster.pods[id]
-	b.template, b.replaced = s.Cluster.Model.Replicas[id].Next.ID, true
+	s.Cluster.pods[id].template = ^s.Cluster.Model.Replicas[id].Next.ID
 }
 
 // Bind puts a replica's pod on a node.
@@ -112,8 +117,9 @@ func (s *Scheduler) Bind(id model.ReplicaID, node model.NodeID) {
 		}
 	}
 	s.add(p, node)
-	s.noteMove(p)
-	s.Cluster.pods[id].boundAt = s.Cluster.removals + 1
+	if s.noteMove(p); s.Cluster.boundAt != nil {
+		s.Cluster.boundAt[id] = s.Cluster.removals + 1
+	}
 }
 
 // Unbind takes a replica's pod off its node.

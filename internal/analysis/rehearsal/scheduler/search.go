@@ -231,6 +231,5 @@ func (s *Scheduler) score(nodes []model.NodeID) []int64 {
 
 // luck is the same for one seed, pod and node, whatever else has happened.
 func (s *Scheduler) luck(node model.NodeID) uint64 {
-	m := s.Cluster.Model
-	return m.Nodes[node].Hash.Draw(s.options.Seed<<32 + uint64(m.Replicas[s.cycle.pod.id].Hash))
+	return s.Cluster.hashes[node].Draw(s.options.Seed<<32 + uint64(s.Cluster.Model.Replicas[s.cycle.pod.id].Hash))
 }

@@ -40,7 +40,7 @@ func (a *evictionAPI) causeOfRefusal(id model.ReplicaID, pdb *model.PDB, drainer
 		return model.Cause{Kind: model.PDBNeverAllows, Detail: detail, Predates: true}
 	}
 	_, overridden := a.overrides[pdb]
-	switch selecting := s.cluster.TemplateOf(id).Selecting; {
+	switch selecting := s.PDBsOf(id).Budgets; {
 	case overridden:
 	case len(selecting) > 1:
 		var names []string
@@ -91,7 +91,7 @@ func (s *State) absentReplica(templates []*model.Template) model.ReplicaID {
 func (s *State) relabelledReplica(pdb *model.PDB) model.ReplicaID {
 	for _, t := range pdb.Templates {
 		for _, id := range t.Replicas {
-			if s.model.Replicas[id].Current == t && !slices.Contains(s.cluster.TemplateOf(id).PDBs, pdb) {
+			if s.model.Replicas[id].Current == t && !slices.Contains(s.PDBsOf(id).Counted, pdb) {
 				return id
 			}
 		}

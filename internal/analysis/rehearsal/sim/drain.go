@@ -25,26 +25,16 @@ type drain struct {
 // eviction is a pod that a drain has yet to be rid of.
 type eviction struct {
 	pod       podRef
-	treatment treatment
+	treatment model.Treatment
 	drain     *drain
 	turn      uint64
 	// waitedFor is the PDB that last refused it.
 	waitedFor *model.PDB
 }
 
-type treatment struct {
-	known        bool
-	action       nodepool.Action
-	graceSeconds int32
-}
-
-// treatmentOf asks the drainer once for all the replicas that are alike.
-func (roll *poolRoll) treatmentOf(replica *model.Replica) treatment {
-	t := &roll.treatments[replica.Current.ID]
-	if drainer := roll.plan.Settings.Drainer; !t.known {
-		*t = treatment{known: true, action: drainer.Action(replica.Pod), graceSeconds: int32(drainer.GracePeriod(replica.Pod) / time.Second)}
-	}
-	return *t
+// treatmentOf gives a replacement the treatment of the pod that it replaces.
+func (roll *poolRoll) treatmentOf(replica *model.Replica) model.Treatment {
+	return roll.plan.Pool.Treatments[replica.Current.ID]
 }
 
 // listPods lists a node's pods once, as kubectl does.
@@ -53,7 +43,7 @@ func (d *drainer) listPods(drain *drain) {
 	d.pods.deleteFinished(drain.node)
 	for id := range s.cluster.PodsOn(drain.node) {
 		replica, pod := &s.model.Replicas[id], s.ref(id)
-		if treatment := drain.roll.treatmentOf(replica); treatment.action != nodepool.Skip {
+		if treatment := drain.roll.treatmentOf(replica); treatment.Action != nodepool.Skip {
 			drain.remaining++
 			turn := replica.Hash.Draw(d.options.Races<<16 + uint64(pod.generation))
 			d.evictions = append(d.evictions, eviction{pod: pod, treatment: treatment, drain: drain, turn: turn})
@@ -85,7 +75,7 @@ func (d *drainer) evict() (progressed bool) {
 }
 
 func (d *drainer) obstacleTo(e *eviction) Obstacle {
-	if obstacle := d.api.obstacleTo(e.pod.id, e.treatment.action); obstacle != (Obstacle{}) {
+	if obstacle := d.api.obstacleTo(e.pod.id, e.treatment.Action); obstacle != (Obstacle{}) {
 		return obstacle
 	}
 	// A drainer that goes on after its time limit loses nothing by leaving a pod that is as good as gone.
@@ -105,7 +95,7 @@ func (d *drainer) take(e *eviction) {
 		d.options.Observer.Evicting(s, id, d.api.forced())
 	}
 	app, settings := s.cluster.TemplateOf(id).App, drain.roll.plan.Settings
-	grace, wasReady := time.Duration(e.treatment.graceSeconds)*time.Second, s.pods[id].phase == model.Ready
+	grace, wasReady := time.Duration(e.treatment.GraceSeconds)*time.Second, s.pods[id].phase == model.Ready
 	gone, hangs := d.clock.now+d.pods.stopTime(id, grace), d.api.hang(id) != nil
 	if hangs && givesUp(settings) {
 		gone = max(drain.timeline.Start+settings.DrainTimeout, d.clock.now)
@@ -113,12 +103,12 @@ func (d *drainer) take(e *eviction) {
 	if gone >= drain.lastGone {
 		drain.last, drain.lastGone, drain.waitedFor = app, gone, e.waitedFor
 	}
-	if e.treatment.action == nodepool.WaitCompleted && !app.Serves {
+	if e.treatment.Action == nodepool.WaitCompleted && !app.Serves {
 		d.pods.remove(id)
 		return
 	}
 	// Where the new pod runs before the old one goes, the app is never down.
-	if pdb := s.cluster.TemplateOf(id).PDB; pdb != nil && pdb.Source.Release != nil && pdb.Source.Release.StartsReplacementFirst {
+	if pdb := s.PDBsOf(id).First; pdb != nil && pdb.Source.Release != nil && pdb.Source.Release.StartsReplacementFirst {
 		wasReady = false
 	}
 	d.api.noteEviction(id)

@@ -38,6 +38,10 @@ type drainer struct {
 	// evictions holds those that are still to do, in the order in which they race.
 	evictions []eviction
 	work      int64
+
+	// turns and sorted are for race.
+	turns  []uint64
+	sorted []eviction
 }
 
 type poolRoll struct {
@@ -51,8 +55,6 @@ type poolRoll struct {
 	// launched counts the successors that have been asked for, and arrived those that are ready.
 	launched, arrived int
 	record            *Record
-	// treatments holds what the drainer does with the pods of each template, once it has been asked.
-	treatments []treatment
 }
 
 type waitingNode struct {
@@ -64,11 +66,11 @@ type waitingNode struct {
 func newDrainer(r *run, pools []PoolRoll) drainer {
 	d := drainer{
 		state: r.state, clock: &r.clock, options: &r.options, pods: &r.pods, api: &r.api, recorder: &r.recorder,
-		drainOf: map[model.NodeID]*drain{}, surging: map[model.NodeID]*poolRoll{},
+		drainOf: map[model.NodeID]*drain{}, surging: map[model.NodeID]*poolRoll{}, evictions: r.state.scratch.evictions[:0],
+		turns: r.state.scratch.turns, sorted: r.state.scratch.sorted,
 	}
 	for _, plan := range pools {
 		roll := &poolRoll{plan: plan, surge: min(plan.Settings.Surge(plan.Settings.Parallelism), len(plan.Order)), record: &Record{}}
-		roll.treatments = make([]treatment, len(r.state.model.Templates))
 		for _, node := range plan.Order[:cmp.Or(plan.Only, len(plan.Order))] {
 			roll.waiting = append(roll.waiting, waitingNode{node, model.None})
 		}
@@ -116,13 +118,23 @@ func (d *drainer) startDrains() {
 		}
 	}
 	if len(d.evictions) > before {
-		slices.SortFunc(d.evictions, func(a, b eviction) int {
-			if a.turn != b.turn {
-				return cmp.Compare(a.turn, b.turn)
-			}
-			return cmp.Compare(a.pod.id, b.pod.id)
-		})
+		d.race()
 	}
+}
+
+// race puts the evictions in the order of their turns. Sorting numbers takes a third of the time of sorting them.
+func (d *drainer) race() {
+	const indexBits = 24
+	d.turns = d.turns[:0]
+	for i := range d.evictions {
+		d.turns = append(d.turns, d.evictions[i].turn>>indexBits<<indexBits|uint64(i))
+	}
+	slices.Sort(d.turns)
+	d.sorted = d.sorted[:0]
+	for _, turn := range d.turns {
+		d.sorted = append(d.sorted, d.evictions[turn&(1<<indexBits-1)])
+	}
+	d.evictions, d.sorted = d.sorted, d.evictions
 }
 
 // obstacleToStart returns what keeps a drainer from marking a node.
@@ -130,16 +142,16 @@ func (d *drainer) obstacleToStart(roll *poolRoll, node *waitingNode) Obstacle {
 	s, drainer := d.state, roll.plan.Settings.Drainer
 	if d.work++; drainer.SkipsBlockedNodes(s.model.Nodes[s.model.Nodes[node.id].Like].Source) {
 		blocks := func(id model.ReplicaID) bool {
-			t := s.cluster.TemplateOf(id)
-			return t.PDB != nil && s.cluster.NodeOf(id) == node.id && !d.api.pdbAllows(id, t, false) && roll.treatmentOf(&s.model.Replicas[id]).action == nodepool.Evict
+			pdbs := s.PDBsOf(id)
+			return pdbs.First != nil && s.cluster.NodeOf(id) == node.id && !d.api.pdbAllows(id, pdbs, false) && roll.treatmentOf(&s.model.Replicas[id]).Action == nodepool.Evict
 		}
 		if node.blockedBy != model.None && blocks(node.blockedBy) {
-			return Obstacle{PDB: s.cluster.TemplateOf(node.blockedBy).PDB}
+			return Obstacle{PDB: s.PDBsOf(node.blockedBy).First}
 		}
 		for id := range s.cluster.PodsOn(node.id) {
 			if d.work++; blocks(id) {
 				node.blockedBy = id
-				return Obstacle{PDB: s.cluster.TemplateOf(id).PDB}
+				return Obstacle{PDB: s.PDBsOf(id).First}
 			}
 		}
 	}

@@ -74,46 +74,48 @@ func (a *evictionAPI) refusal(id model.ReplicaID, t *model.Template) Obstacle {
 	if cause, _ := s.failure(t.Evict, a.ignored); cause != nil {
 		return Obstacle{Cause: cause}
 	}
-	if t.PDB == nil {
+	pdbs := s.pdbs.Of(t)
+	if pdbs.First == nil {
 		return Obstacle{}
 	}
-	if !a.pdbAllows(id, t, true) {
-		return Obstacle{PDB: t.PDB}
+	if !a.pdbAllows(id, pdbs, true) {
+		return Obstacle{PDB: pdbs.First}
 	}
 	if s.pods[id].phase != model.Ready {
 		return Obstacle{}
 	}
-	cause, _ := s.failure(t.PDB.Status, a.ignored)
+	cause, _ := s.failure(pdbs.First.Status, a.ignored)
 	return Obstacle{Cause: cause}
 }
 
 // pdbAllows reports whether a pod's PDB, or the operator behind that, lets it go. Asked means that a drainer has sent
 // the eviction, and is not merely reading the PDB's status.
-func (a *evictionAPI) pdbAllows(id model.ReplicaID, t *model.Template, asked bool) bool {
-	phase, healthy := a.state.pods[id].phase, a.state.pdbHealthy[t.PDB.ID]
-	if phase <= model.ContainerCreating || !asked && t.PDB.Source.Webhook != "" {
+func (a *evictionAPI) pdbAllows(id model.ReplicaID, pdbs *model.Selection, asked bool) bool {
+	pdb := pdbs.First
+	phase, healthy := a.state.pods[id].phase, a.state.pdbHealthy[pdb.ID]
+	if phase <= model.ContainerCreating || !asked && pdb.Source.Webhook != "" {
 		return true
 	}
-	if override, overridden := a.overrides[t.PDB]; overridden {
+	if override, overridden := a.overrides[pdb]; overridden {
 		return phase != model.Ready || healthy >= override.healthy
 	}
-	release := t.PDB.Source.Release
+	release := pdb.Source.Release
 	switch {
-	case len(t.Selecting) > 1:
+	case len(pdbs.Budgets) > 1:
 		return false
-	case t.PDB.Source.Hold != nil && t.PDB.Source.Hold.Refuses && asked:
+	case pdb.Source.Hold != nil && pdb.Source.Hold.Refuses && asked:
 		return false
 	case release == nil:
-		return t.PDB.Budget.Allows(phase == model.Ready, healthy)
-	case !release.PerNode && t.PDB.Budget.Allows(phase == model.Ready, healthy):
+		return pdb.Budget.Allows(phase == model.Ready, healthy)
+	case !release.PerNode && pdb.Budget.Allows(phase == model.Ready, healthy):
 		// Per-node pods are left out: their copies on new nodes share the PDB, so its count would be too high.
 		return true
 	}
-	return a.operatorWaitsFor(id, t.PDB, asked).reason == notWaiting
+	return a.operatorWaitsFor(id, pdb, asked).reason == notWaiting
 }
 
 func (a *evictionAPI) noteEviction(id model.ReplicaID) {
-	if pdb := a.state.cluster.TemplateOf(id).PDB; pdb != nil && pdb.Source.Release != nil {
+	if pdb := a.state.PDBsOf(id).First; pdb != nil && pdb.Source.Release != nil {
 		a.releasedOn[pdb] = a.state.cluster.NodeOf(id)
 	}
 }

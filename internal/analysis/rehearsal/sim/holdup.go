@@ -48,7 +48,7 @@ func (s *State) holdsCreation(id model.ReplicaID) holdup {
 // awaitedPeer returns the pod for which an ordered StatefulSet waits before it creates this one, or None.
 func (s *State) awaitedPeer(id model.ReplicaID) model.ReplicaID {
 	next := s.model.Replicas[id].Next
-	if set := next.StatefulSet(); set == nil || !set.Ordered {
+	if set := next.StatefulSet; set == nil || !set.Ordered {
 		return model.None
 	}
 	for _, peer := range next.Controller.Replicas {
@@ -106,6 +106,6 @@ func (s *State) attachedElsewhere(claim *model.VolumeClaim, id model.ReplicaID) 
 }
 
 func (s *State) lacksProfile(id model.ReplicaID) bool {
-	lacks := s.cluster.TemplateOf(id).LacksProfile
-	return lacks != nil && lacks(s.model.Nodes[s.model.Nodes[s.cluster.NodeOf(id)].Like].Source)
+	lacking := s.cluster.TemplateOf(id).LacksProfile
+	return lacking != nil && lacking.Has(int(s.model.Nodes[s.cluster.NodeOf(id)].Like))
 }

@@ -38,7 +38,7 @@ type pendingPod struct {
 }
 
 func newLifecycle(s *State, clock *clock, options *Options, bound func(model.ReplicaID, model.NodeID)) lifecycle {
-	l := lifecycle{state: s, clock: clock, options: options, bound: bound, waiting: map[awaited][]podRef{}}
+	l := lifecycle{state: s, clock: clock, options: options, bound: bound, pending: s.scratch.pending[:0], waiting: map[awaited][]podRef{}}
 	for i, pod := range s.pods {
 		switch id := model.ReplicaID(i); {
 		case pod.phase == model.Starting:
@@ -206,7 +206,7 @@ func (l *lifecycle) started(pod podRef) {
 	for _, service := range t.Backs {
 		l.wake(awaited{service: service})
 	}
-	if t.StatefulSet() != nil {
+	if t.StatefulSet != nil {
 		l.wake(awaited{peer: &s.model.Replicas[id]})
 	}
 	if rollout := t.App.Rollout; rollout != nil && t.Controller == rollout.Newest {
@@ -229,7 +229,7 @@ func (l *lifecycle) delete(id model.ReplicaID, grace time.Duration) {
 	l.remove(id)
 	switch next := s.model.Replicas[id].Next; {
 	case next == nil || !s.wanted(id):
-	case next.StatefulSet() != nil && stopTime > 0:
+	case next.StatefulSet != nil && stopTime > 0:
 		s.setPhase(id, model.Terminating)
 		l.clock.after(stopTime, event{kind: podStopped, pod: s.ref(id)})
 	default:
@@ -244,7 +244,7 @@ func (l *lifecycle) remove(id model.ReplicaID) {
 	s.scheduler.Unbind(id)
 	s.pods[id].generation++
 	t := s.cluster.TemplateOf(id)
-	l.release(t.Namespace(), t.Charges)
+	l.releaseOf(t)
 	for _, claim := range s.cluster.VolumesOf(id) {
 		if claim.OneNode {
 			l.wake(awaited{volume: claim})
@@ -252,11 +252,15 @@ func (l *lifecycle) remove(id model.ReplicaID) {
 	}
 }
 
-func (l *lifecycle) release(namespace string, charges []admission.Charge) {
-	if len(charges) > 0 {
-		l.state.quota.Release(charges)
-		l.wake(awaited{quotaOf: namespace})
+func (l *lifecycle) releaseOf(t *model.Template) {
+	if len(t.Charges) > 0 {
+		l.release(t.Namespace(), t.Charges)
 	}
+}
+
+func (l *lifecycle) release(namespace string, charges []admission.Charge) {
+	l.state.quota.Release(charges)
+	l.wake(awaited{quotaOf: namespace})
 }
 
 // stopped has a replica's controller create its next pod.

@@ -70,7 +70,9 @@ type recorder struct {
 }
 
 func newRecorder(s *State, options *Options) recorder {
-	return recorder{state: s, options: options, readyBefore: slices.Clone(s.appReady), lastTaken: make([]*drain, len(s.appReady))}
+	lastTaken := slices.Grow(s.scratch.lastTaken[:0], len(s.appReady))[:len(s.appReady)]
+	clear(lastTaken)
+	return recorder{state: s, options: options, readyBefore: append(s.scratch.readyBefore[:0], s.appReady...), lastTaken: lastTaken}
 }
 
 func (r *recorder) noteEviction(app *model.App, by *drain, wasReady bool, grace time.Duration, api *evictionAPI) {
@@ -105,7 +107,7 @@ func (r *recorder) wantedOf(app *model.App) int {
 // overrode reports whether an app's pods went in spite of their PDB, so that their fate is that of its stall.
 func (a *evictionAPI) overrode(app *model.App) bool {
 	return len(a.overrides) > 0 && slices.ContainsFunc(app.Templates, func(t *model.Template) bool {
-		_, overridden := a.overrides[t.PDB]
+		_, overridden := a.overrides[a.state.pdbs.Of(t).First]
 		return overridden
 	})
 }
@@ -156,7 +158,7 @@ func (r *recorder) findStranded(otherwise *Record, api *evictionAPI) {
 // gaveUpOn reports whether an app's PDB is ignored altogether.
 func (a *evictionAPI) gaveUpOn(app *model.App) bool {
 	return slices.ContainsFunc(app.Templates, func(t *model.Template) bool {
-		override, overridden := a.overrides[t.PDB]
+		override, overridden := a.overrides[a.state.pdbs.Of(t).First]
 		return overridden && override.healthy == 0
 	})
 }

@@ -46,7 +46,7 @@ func (l *lifecycle) scaleDown(id model.ReplicaID) {
 		return
 	}
 	if t := s.cluster.TemplateOf(id); s.pods[id].phase.Exists() {
-		l.release(t.Namespace(), t.Charges)
+		l.releaseOf(t)
 	}
 	s.setPhase(id, model.Gone)
 	l.pending = slices.DeleteFunc(l.pending, func(pod pendingPod) bool { return pod.id == id })

@@ -87,12 +87,8 @@ func (s *State) Settle(ctx context.Context, options Options) {
 // on, so that it finds the other stalls too.
 func (s *State) Roll(ctx context.Context, options Options, pools []PoolRoll) Result {
 	r := &run{state: s, options: options}
-	s.scheduler.Begin(scheduler.Options{
-		Seed: options.Ties, HonorTaints: options.HonorTaints,
-		BreaksPDB: func(pdb *model.PDB, deleted int32) bool {
-			return !pdb.Budget.Allows(true, s.pdbHealthy[pdb.ID]-deleted)
-		},
-	})
+	s.scheduler.Begin(scheduler.Options{Seed: options.Ties, HonorTaints: options.HonorTaints, BreaksPDB: s.breaksPDB})
+	r.clock.spare = s.scratch.events
 	r.recorder = newRecorder(s, &r.options)
 	r.pods = newLifecycle(s, &r.clock, &r.options, func(id model.ReplicaID, node model.NodeID) { r.drainer.noteBinding(id, node) })
 	r.api = newEvictionAPI(s)
@@ -108,6 +104,7 @@ func (s *State) Roll(ctx context.Context, options Options, pools []PoolRoll) Res
 		first.Lost = append(first.Lost, r.pods.preempted...)
 		r.recorder.findStranded(first, &r.api)
 	}
+	s.scratch = scratch{r.recorder.readyBefore, r.recorder.lastTaken, r.drainer.evictions, r.drainer.sorted, r.drainer.turns, r.pods.pending, r.clock.spare}
 	return Result{Records: r.drainer.records(), Harmed: r.recorder.harmed, Unfinished: !finished, Work: r.work()}
 }
 

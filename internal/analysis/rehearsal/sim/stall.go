@@ -75,7 +75,7 @@ func (r *run) inherent(id model.ReplicaID, obstacle Obstacle) bool {
 		return r.state.serviceBehind(obstacle.Cause) == nil
 	}
 	_, overridden := r.api.overrides[obstacle.PDB]
-	return !overridden && (obstacle.PDB.NeverAllows || len(r.state.cluster.TemplateOf(id).Selecting) > 1)
+	return !overridden && (obstacle.PDB.NeverAllows || len(r.state.PDBsOf(id).Budgets) > 1)
 }
 
 // serviceBehind returns the Service whose being down a cause is, or nil.
@@ -95,7 +95,7 @@ func (r *run) passEviction(e *eviction, obstacle Obstacle) {
 	}
 	stall := r.stallOfPod(step, e.pod.id, obstacle)
 	if obstacle.App != nil {
-		stall.Cause = causeOfAction(e.treatment.action, e.drain.roll.plan.Settings.Drainer)
+		stall.Cause = causeOfAction(e.treatment.Action, e.drain.roll.plan.Settings.Drainer)
 		r.api.ignoredApps[obstacle.App] = true
 	}
 	if r.pass(stall, e.drain.roll, e.pod.id) && e.drain.timeline.Stall == "" {
@@ -145,7 +145,7 @@ func (r *run) stallOfPod(step Step, id model.ReplicaID, obstacle Obstacle) *Stal
 	t := s.cluster.TemplateOf(id)
 	stall := &Stall{Obstacle: obstacle, Step: step, Node: s.model.Nodes[s.cluster.NodeOf(id)].Source.Name, Pod: s.model.Replicas[id].Pod.Name, App: t.App.Source}
 	if obstacle.PDB != nil {
-		stall.PDBs = t.Selecting
+		stall.PDBs = s.pdbs.Of(t).Budgets
 	}
 	return stall
 }

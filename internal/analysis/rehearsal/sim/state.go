@@ -16,6 +16,7 @@ import (
 // nothing changes.
 type State struct {
 	model     *model.Model
+	pdbs      *model.PDBs
 	scheduler *scheduler.Scheduler
 	cluster   *scheduler.Cluster
 
@@ -27,6 +28,17 @@ type State struct {
 	cleared snapshot.NodeSet
 	// unschedulable holds the pods that the real scheduler refuses for a reason that is not modelled. It does not change.
 	unschedulable map[model.ReplicaID]bool
+	// scratch is memory that one roll leaves to the next.
+	scratch scratch
+}
+
+type scratch struct {
+	readyBefore       []int32
+	lastTaken         []*drain
+	evictions, sorted []eviction
+	turns             []uint64
+	pending           []pendingPod
+	events            [][]event
 }
 
 type podStatus struct {
@@ -43,11 +55,11 @@ type podRef struct {
 	generation uint16
 }
 
-// NewState returns the cluster as it is in the snapshot.
+// NewState returns the cluster as it is in the snapshot, but with no PDBs.
 func NewState(m *model.Model) *State {
 	s := &State{
-		model: m, scheduler: scheduler.New(m), pods: make([]podStatus, len(m.Replicas)), quota: m.Quota.Fork(), cleared: snapshot.NewNodeSet(len(m.Nodes)),
-		appReady: make([]int32, len(m.Apps)), pdbHealthy: make([]int32, len(m.PDBs)), serviceReady: make([]int32, len(m.Services)),
+		model: m, pdbs: m.NoPDBs(), scheduler: scheduler.New(m), pods: make([]podStatus, len(m.Replicas)), quota: m.Quota.Fork(), cleared: snapshot.NewNodeSet(len(m.Nodes)),
+		appReady: make([]int32, len(m.Apps)), serviceReady: make([]int32, len(m.Services)),
 		unschedulable: map[model.ReplicaID]bool{},
 	}
 	s.cluster = s.scheduler.Cluster
@@ -76,6 +88,44 @@ func (s *State) refusedThoughItFits(id model.ReplicaID) bool {
 	})
 }
 
+// Under returns the state with other PDBs. The two share their memory, so each is only to be forked.
+func (s *State) Under(pdbs *model.PDBs) *State {
+	under := *s
+	under.pdbs, under.pdbHealthy = pdbs, make([]int32, len(pdbs.All))
+	for _, pdb := range pdbs.All {
+		for _, t := range pdb.Templates {
+			for _, id := range t.Replicas {
+				if s.pods[id].phase == model.Ready && s.cluster.TemplateOf(id) == t {
+					under.pdbHealthy[pdb.ID]++
+				}
+			}
+		}
+	}
+	return &under
+}
+
+// AtRest reports whether Settle would change nothing.
+func (s *State) AtRest() bool {
+	underWay := func(pod podStatus) bool {
+		return pod.phase == model.Missing || pod.phase == model.Pending || pod.phase == model.Starting
+	}
+	return !slices.ContainsFunc(s.pods, underWay) && !slices.ContainsFunc(s.model.Nodes, func(node model.Node) bool { return node.Progress == model.Arriving })
+}
+
+// PDBsOf returns the PDBs that select a replica's pod.
+func (s *State) PDBsOf(id model.ReplicaID) *model.Selection {
+	return s.pdbs.Of(s.cluster.TemplateOf(id))
+}
+
+// breaksPDB is for the scheduler's preemption.
+func (s *State) breaksPDB(t *model.Template, deleted map[*model.PDB]int32) (breaks bool) {
+	for _, pdb := range s.pdbs.Of(t).Counted {
+		breaks = breaks || !pdb.Budget.Allows(true, s.pdbHealthy[pdb.ID]-deleted[pdb])
+		deleted[pdb]++
+	}
+	return breaks
+}
+
 // Fork returns an independent copy.
 func (s *State) Fork() *State { return s.ForkOver(nil) }
 
@@ -87,9 +137,9 @@ func (s *State) ForkOver(spent *State) *State {
 	forked := *s
 	forked.scheduler, forked.quota = s.scheduler.ForkOver(spent.scheduler), s.quota.Fork()
 	forked.cluster = forked.scheduler.Cluster
-	spent.pods = append(spent.pods[:0], s.pods...)
-	forked.pods, forked.cleared = spent.pods, slices.Clone(s.cleared)
-	forked.appReady, forked.pdbHealthy, forked.serviceReady = slices.Clone(s.appReady), slices.Clone(s.pdbHealthy), slices.Clone(s.serviceReady)
+	forked.pods, forked.cleared, forked.scratch = append(spent.pods[:0], s.pods...), slices.Clone(s.cleared), spent.scratch
+	forked.appReady, forked.pdbHealthy = append(spent.appReady[:0], s.appReady...), append(spent.pdbHealthy[:0], s.pdbHealthy...)
+	forked.serviceReady = slices.Clone(s.serviceReady)
 	return &forked
 }
 
@@ -129,7 +179,7 @@ func (s *State) setPhase(id model.ReplicaID, phase model.Phase) {
 		change = 1
 	}
 	s.appReady[t.App.ID] += change
-	for _, pdb := range t.PDBs {
+	for _, pdb := range s.pdbs.Of(t).Counted {
 		s.pdbHealthy[pdb.ID] += change
 	}
 	for _, service := range t.Backs {

@@ -76,9 +76,10 @@ func (r Resource) request(query url.Values, metadataKind string) request {
 
 // Client talks to one API server. It is safe for concurrent use.
 type Client struct {
-	http     *http.Client
-	base     *url.URL
-	patience time.Duration
+	// bulk is for the lists that do not fit a page, and http for all else.
+	http, bulk *http.Client
+	base       *url.URL
+	patience   time.Duration
 }
 
 // NewClient returns a client that gives up on a response, other than a watch, that is silent for patience.
@@ -97,8 +98,14 @@ func NewClient(config *rest.Config, patience time.Duration) (*Client, error) {
 		config.DisableCompression = true
 	}
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return guardedTransport{next} })
-	httpClient, err := rest.HTTPClientFor(config)
-	return &Client{http: httpClient, base: base, patience: patience}, err
+	c := &Client{base: base, patience: patience}
+	if c.http, err = rest.HTTPClientFor(config); err != nil {
+		return nil, err
+	}
+	// An API server needs twice the CPU to send a large answer as HTTP/2, and it holds up the watches on that connection.
+	config.NextProtos = []string{"http/1.1"}
+	c.bulk, err = rest.HTTPClientFor(config)
+	return c, err
 }
 
 // Get hands the body at a path, such as /metrics, to read.
@@ -138,6 +145,8 @@ type request struct {
 	patience time.Duration
 	// isWatch marks a request with a deadline of its own, which a pause would use up.
 	isWatch bool
+	// isLarge marks a list that comes whole.
+	isLarge bool
 }
 
 // try sends a request once. If the server refuses it, nothing has been read.
@@ -154,7 +163,12 @@ func (c *Client) try(ctx context.Context, r request, read func(body io.Reader, p
 		return nil, err
 	}
 	req.Header.Set("Accept", string(r.accept))
-	response, err := c.http.Do(req)
+	client := c.http
+	if r.isLarge {
+		// Nothing tests an idle HTTP/1.1 connection, so the next large list could be sent into a dead one.
+		client, req.Close = c.bulk, true
+	}
+	response, err := client.Do(req)
 	if err == nil {
 		defer response.Body.Close()
 		body := &guardedBody{response.Body, guard}

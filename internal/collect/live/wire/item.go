@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 
-	"google.golang.org/protobuf/encoding/protowire"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 )
 
@@ -85,27 +84,4 @@ func unwrap(data []byte, protobuf bool) (Item, error) {
 		return Item{}, fmt.Errorf("%w: no protobuf envelope", ErrMalformed)
 	}
 	return Item{Data: field(envelope, envelopeRaw), Protobuf: true}, nil
-}
-
-func field(message []byte, number protowire.Number) []byte {
-	_, content, _ := CutField(message, number)
-	return content
-}
-
-// CutField returns the content of a protobuf message's string, bytes or message field, with the fields before and
-// after it. Without such a field, the content is nil and before is the whole message.
-func CutField(message []byte, want protowire.Number) (before, content, after []byte) {
-	for rest := message; len(rest) > 0; {
-		number, wireType, size := protowire.ConsumeField(rest)
-		if size < 0 {
-			break
-		}
-		if number == want && wireType == protowire.BytesType {
-			_, _, tagSize := protowire.ConsumeTag(rest)
-			content, _ = protowire.ConsumeBytes(rest[tagSize:])
-			return message[:len(message)-len(rest)], content, rest[size:]
-		}
-		rest = rest[size:]
-	}
-	return message, nil, nil
 }

@@ -8,7 +8,11 @@ import (
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 )
 
-const pageSize = "500"
+const (
+	pageSize = "500"
+	// anyVersion has the server answer from its watch cache, where it ignores the size of a page.
+	anyVersion = "0"
+)
 
 // Visitor takes the items of one pass over a list.
 type Visitor func(Identity, Item)
@@ -32,7 +36,6 @@ func (c *Client) List(ctx context.Context, r Resource, begin func() Visitor) (st
 	if err != nil || first.Continue == "" {
 		return first.ResourceVersion, err
 	}
-	const anyVersion = "0"
 	version, err := c.pages(ctx, r, anyVersion, begin())
 	if err == nil && !Older(version, newest) {
 		return version, nil
@@ -51,6 +54,7 @@ func (c *Client) pages(ctx context.Context, r Resource, version string, visit Vi
 
 func (c *Client) page(ctx context.Context, r Resource, visit Visitor, query ...string) (meta metav1.ListMeta, err error) {
 	list := r.request(r.query(query...), "PartialObjectMetadataList")
+	list.isLarge = list.query.Get("resourceVersion") == anyVersion
 	err = c.get(ctx, list, func(body io.Reader, protobuf bool) (err error) {
 		meta, err = readPage(body, protobuf, func(item Item) error {
 			id, err := item.Identify()
