@@ -74,3 +74,35 @@ func TestAStartingPodIsJudgedAgainWhenItsTimeIsUp(t *testing.T) {
 		t.Errorf("starting %v and recheck at %s, want true and %s", starting, in.Recheck(), want)
 	}
 }
+
+func TestALastingResultIsKeptUntilWhatItReadChanges(t *testing.T) {
+	var runs atomic.Int32
+	lasting := analysis.ShareLasting(func(in *analysis.Input) int32 {
+		in.Need(snapshot.Services)
+		snapshot.Services.List(in.Snapshot)
+		return runs.Add(1)
+	})
+	store, cluster := &analysis.Store{}, checktest.Of(checktest.Nodes(1), checktest.YAML("{apiVersion: v1, kind: Service, metadata: {namespace: shop, name: web}}"))
+	first := cluster.Input(t, "")
+	run := func(cluster *snapshot.Snapshot, spec string) int32 {
+		in, err := analysis.NewInput(cluster, checktest.Spec(spec), first.Platforms)
+		if err != nil {
+			t.Fatal(err)
+		}
+		in.Store = store
+		got := lasting.Of(in)
+		if !slices.Contains(in.Needed(), snapshot.Kind(snapshot.Services)) {
+			t.Errorf("run %d does not need what the result rests on", got)
+		}
+		return got
+	}
+	without := func(kind snapshot.Kind) *snapshot.Snapshot {
+		return first.Snapshot.With(kind, first.Snapshot.Read(kind))
+	}
+	got := []int32{
+		run(first.Snapshot, ""), run(without(snapshot.PodDisruptionBudgets), ""), run(without(snapshot.Services), ""), run(without(snapshot.Services), "failOn: Warning"),
+	}
+	if want := []int32{1, 1, 2, 3}; !slices.Equal(got, want) {
+		t.Errorf("got runs %v, want %v", got, want)
+	}
+}

@@ -79,7 +79,7 @@ func (c *fixRun) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := folder.write(patches, fix.Script(patches, append(c.kubeconfigFromEnvironment(), c.kubectlFlags()...))); err != nil {
+	if err := folder.write(patches, fix.Script(patches, c.kubectlFlags())); err != nil {
 		return err
 	}
 
@@ -109,7 +109,12 @@ func (c *input) kubectlFlags() []finding.Arg {
 		return nil
 	}
 	var flags []finding.Arg
-	if path, err := filepath.Abs(*c.kube.KubeConfig); err == nil && *c.kube.KubeConfig != "" {
+	named := *c.kube.KubeConfig
+	// The command may be run from another shell, where the same context name can mean another cluster.
+	if files := filepath.SplitList(os.Getenv(clientcmd.RecommendedConfigPathEnvVar)); named == "" && len(files) == 1 {
+		named = files[0]
+	}
+	if path, err := filepath.Abs(named); err == nil && named != "" {
 		flags = append(flags, finding.Flag("--kubeconfig=", path))
 	}
 	raw, _ := c.kube.ToRawKubeConfigLoader().RawConfig() // It has just been read.
@@ -123,18 +128,4 @@ func (c *input) kubectlFlags() []finding.Arg {
 		flags = append(flags, finding.Flag("--server=", server))
 	}
 	return flags
-}
-
-// kubeconfigFromEnvironment names the file in $KUBECONFIG, if that is one file. A script may be run from another shell,
-// where the same context name can mean another cluster.
-func (c *input) kubeconfigFromEnvironment() []finding.Arg {
-	named := filepath.SplitList(os.Getenv(clientcmd.RecommendedConfigPathEnvVar))
-	if len(c.paths) > 0 || *c.kube.KubeConfig != "" || len(named) != 1 {
-		return nil
-	}
-	path, err := filepath.Abs(named[0])
-	if err != nil {
-		return nil
-	}
-	return []finding.Arg{finding.Flag("--kubeconfig=", path)}
 }

@@ -25,8 +25,9 @@ type optIns struct {
 	helm       bool
 	eks        v1alpha1.EKSCluster
 	eksOptions eks.Options
-	// editable keeps the manifests that a what-if patches.
-	editable bool
+	// editable keeps the manifests that a what-if patches. editedOnly is nil unless all of its objects are known beforehand.
+	editable   bool
+	editedOnly []snapshot.Ref
 	// queries are what the custom checks read.
 	queries []*snapshot.Query
 }
@@ -74,7 +75,8 @@ func (p *plugin) readLive(ctx context.Context, sources optIns, target *v1alpha1.
 		go func() { answers <- eks.Read(ctx, *target, sources.eksOptions) }()
 	}
 	progress.show("Reading the cluster")
-	options := live.Options{Catalog: platforms.All.Catalog, Helm: sources.helm, Editable: sources.editable, Queries: sources.queries, Progress: progress.reading, Object: keep}
+	options := live.Options{Catalog: platforms.All.Catalog, Helm: sources.helm, Queries: sources.queries, Progress: progress.reading, Object: keep}
+	options.Editable, options.EditedOnly = sources.editable, sources.editedOnly
 	if sources.kubelets {
 		options.Kubelets = live.KubeletsByProxy
 	}

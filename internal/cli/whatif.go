@@ -46,7 +46,6 @@ func (c *input) readChanges(ctx context.Context) error {
 	if !t.asked() {
 		return nil
 	}
-	c.editable = true
 	fromStdin := slices.DeleteFunc(slices.Concat(t.with, c.paths, []string{c.readinessPath}), func(path string) bool { return path != files.Stdin })
 	switch {
 	case slices.Contains(t.with, ""):
@@ -59,6 +58,13 @@ func (c *input) readChanges(ctx context.Context) error {
 		return fmt.Errorf("--with %w", err)
 	}
 	t.documents = asChanges(read)
+	// What --without names is known only once the cluster has been read.
+	if !c.editable && len(t.without) == 0 {
+		for _, change := range t.documents {
+			c.editedOnly = append(c.editedOnly, change.Object)
+		}
+	}
+	c.editable = true
 	return nil
 }
 

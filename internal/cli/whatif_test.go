@@ -172,11 +172,11 @@ func TestFixPromisesNoRollThatAFinalizerMayHold(t *testing.T) {
 	g.Expect(fixed.Out).To(And(ContainSubstring("Wrote 1 patch"), MatchRegexp(`May still stall the roll.*\n +FinalizerMayHoldPod`)))
 }
 
-func TestAScriptIsPinnedToTheKubeconfigOfTheEnvironment(t *testing.T) {
+func TestCommandsArePinnedToTheKubeconfigOfTheEnvironment(t *testing.T) {
 	g, path := NewWithT(t), filepath.Join(t.TempDir(), "staging.conf")
 	live := &input{plugin: &plugin{kube: genericclioptions.NewConfigFlags(false)}}
 	t.Setenv("KUBECONFIG", path)
-	g.Expect(live.kubeconfigFromEnvironment()).To(Equal([]finding.Arg{finding.Flag("--kubeconfig=", path)}))
+	g.Expect(live.kubectlFlags()).To(Equal([]finding.Arg{finding.Flag("--kubeconfig=", path)}))
 	t.Setenv("KUBECONFIG", path+string(filepath.ListSeparator)+path+".more")
-	g.Expect(live.kubeconfigFromEnvironment()).To(BeEmpty())
+	g.Expect(live.kubectlFlags()).To(BeEmpty())
 }

@@ -56,7 +56,7 @@ func (e *evaluator) evaluate(ctx context.Context, spec *v1alpha1.UpgradeReadines
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	var o *outcome
-	e.pacer.measure(func() bool {
+	e.pacer.measure(ctx, func(ctx context.Context) bool {
 		o, err = e.judge(ctx, string(key), spec, record, groups, notBefore)
 		return err == nil && (e.earlier[string(key)] == nil || !equality.Semantic.DeepEqual(&e.earlier[string(key)].status, &o.status))
 	})
@@ -85,7 +85,7 @@ func (e *evaluator) judge(ctx context.Context, key string, spec *v1alpha1.Upgrad
 	}
 	result := e.engine.Follow(ctx, memory, &record, snapshot, spec)
 	if ctx.Err() != nil {
-		return nil, ctx.Err() // the checks that were cut short would be reported as failed
+		return nil, errNotYet // The checks that were cut short would be reported as failed.
 	}
 	o := newOutcome(result.Status, snapshot.UID)
 	o.groups, o.recheck, o.expires, o.memory = groups, result.Recheck, evidence.Expires, result.Memory

@@ -22,7 +22,7 @@ const (
 )
 
 // pacer decides when all resources are evaluated again. A round is followed by a rest. An edit does not wait for that,
-// unless the edit before it changed no verdict.
+// or for a routine round that is under way, unless the edit before it changed no verdict.
 type pacer struct {
 	cpuTime func() time.Duration
 	poke    chan struct{}
@@ -30,10 +30,12 @@ type pacer struct {
 	mu sync.Mutex
 	// due holds when a round is wanted for each sort of change.
 	due        map[live.Change]time.Time
-	evaluating bool
 	restsUntil time.Time
 	// editsWait is set from a round for an edit until a verdict changes.
 	editsWait bool
+	// routine means that the last round began for routine changes alone. interrupt ends the evaluation under way.
+	routine   bool
+	interrupt context.CancelFunc
 }
 
 func newPacer(cpuTime func() time.Duration) *pacer {
@@ -50,7 +52,15 @@ func (p *pacer) request(change live.Change, due time.Time) {
 	defer p.mu.Unlock()
 	if known, found := p.due[change]; !found || due.Before(known) {
 		p.due[change] = due
+		p.giveWay()
 		p.wake()
+	}
+}
+
+// giveWay ends a routine evaluation that an edit would have to wait for. The edit's round takes in its changes.
+func (p *pacer) giveWay() {
+	if _, edited := p.due[live.Edit]; edited && p.routine && p.interrupt != nil {
+		p.interrupt()
 	}
 }
 
@@ -62,19 +72,22 @@ func (p *pacer) wake() {
 }
 
 // measure runs an evaluation, which reports whether its verdict is new, and lengthens the rest by what it cost.
-func (p *pacer) measure(evaluate func() (changed bool)) {
+func (p *pacer) measure(ctx context.Context, evaluate func(context.Context) (changed bool)) {
+	ctx, interrupt := context.WithCancel(ctx)
+	defer interrupt()
 	p.mu.Lock()
-	p.evaluating = true
+	p.interrupt = interrupt
+	p.giveWay()
 	p.mu.Unlock()
 	before, changed := p.cpuTime(), false
 	defer func() {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		rest := max(time.Until(p.restsUntil), 0) + restFactor*(p.cpuTime()-before)
-		p.evaluating, p.editsWait, p.restsUntil = false, p.editsWait && !changed, time.Now().Add(min(rest, longestRest))
+		p.interrupt, p.editsWait, p.restsUntil = nil, p.editsWait && !changed, time.Now().Add(min(rest, longestRest))
 		p.wake()
 	}()
-	changed = evaluate()
+	changed = evaluate(ctx)
 }
 
 // run calls round whenever one is due, until the context ends.
@@ -98,7 +111,7 @@ func (p *pacer) claim() time.Duration {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	wait := time.Hour
-	if p.evaluating {
+	if p.interrupt != nil {
 		return wait
 	}
 	for change, due := range p.due {
@@ -109,7 +122,8 @@ func (p *pacer) claim() time.Duration {
 	}
 	if wait <= 0 {
 		_, edited := p.due[live.Edit]
-		p.editsWait, p.restsUntil = edited, time.Time{}
+		_, lost := p.due[live.SourceLostOrRegained]
+		p.editsWait, p.routine, p.restsUntil = edited, !edited && !lost, time.Time{}
 		clear(p.due)
 	}
 	return wait

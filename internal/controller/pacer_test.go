@@ -24,12 +24,15 @@ func startPaced(t *testing.T, cost time.Duration) *pacedOperator {
 	o := &pacedOperator{verdicts: make(chan struct{}, 1)}
 	o.pacer = newPacer(func() time.Duration { return time.Duration(o.cpu.Load()) })
 	go o.run(t.Context(), func() {
-		go o.measure(func() bool {
-			changed := o.news.Swap(false)
-			if !pause(t.Context(), cost) {
+		go o.measure(t.Context(), func(ctx context.Context) bool {
+			started, changed := time.Now(), o.news.Swap(false)
+			finished := pause(ctx, cost)
+			if o.cpu.Add(int64(time.Since(started))); !finished {
+				// The change is still there for the next evaluation to see.
+				o.news.CompareAndSwap(false, changed)
 				return false
 			}
-			if o.cpu.Add(int64(cost)); changed {
+			if changed {
 				o.verdicts <- struct{}{}
 			}
 			return changed
@@ -83,15 +86,13 @@ func TestAnyNumberOfEditsThatMatterAreEachJudgedAtOnce(t *testing.T) {
 	for _, cost := range evaluationCosts {
 		for _, busy := range []bool{false, true} {
 			synctest.Test(t, func(t *testing.T) {
-				o, evaluations := startPaced(t, cost), cost
+				o := startPaced(t, cost)
 				if busy {
-					// One may be under way.
-					evaluations += cost
 					go o.flood(t.Context(), live.Routine)
 				}
 				for i := range 100 {
 					time.Sleep(time.Duration(i%7) * cost)
-					if took := o.timeOf(live.Edit); took > evaluations+time.Second {
+					if took := o.timeOf(live.Edit); took > cost+time.Second {
 						t.Fatalf("edit %d took %s with evaluations of %s", i, took, cost)
 					}
 				}

@@ -125,6 +125,12 @@ func TestAnIncrementalStatusEqualsAFreshOne(t *testing.T) {
 		var got engine.Result
 		for step := range steps {
 			cluster = changing.snapshotAfter(cluster)
+			if step%4 == 3 {
+				// The operator breaks off an evaluation when an edit comes, and goes on with the same engine.
+				brief, cancel := context.WithTimeout(t.Context(), time.Duration(random.IntN(2000))*time.Microsecond)
+				incremental.EvaluateAfter(brief, got.Memory, cluster, &readiness.Spec)
+				cancel()
+			}
 			got = incremental.EvaluateAfter(t.Context(), got.Memory, cluster, &readiness.Spec)
 			runtime.GOMAXPROCS(1 + 3*random.IntN(2))
 			want := fresh.Evaluate(t.Context(), changing.snapshotAfter(nil), &readiness.Spec)

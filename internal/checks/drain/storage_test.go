@@ -77,17 +77,20 @@ func TestBindingVolumes(t *testing.T) {
 		}
 		return YAML(strings.Join(manifests, "\n---\n"))
 	}
+	newerDefault := YAML(`{apiVersion: storage.k8s.io/v1, kind: StorageClass, provisioner: disk,
+  metadata: {name: newer, creationTimestamp: '2026-05-01T00:00:00Z', annotations: {storageclass.kubernetes.io/is-default-class: 'true'}}}`)
 	const fast = "storageClassName: fast, "
 	static, onClass := class("provisioner: kubernetes.io/no-provisioner"), []string{"Blocker RollStalls StorageClass/fast"}
 	deleted := YAML("{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {namespace: shop, name: data, deletionTimestamp: '2026-06-01T00:00:00Z'}, spec: {volumeName: pv-data}}")
 	RunCases(t, map[string]Case{
-		"its class provisions":   {Cluster: scratch(fast, class("provisioner: disk")), Spec: inPlace},
-		"the default class does": {Cluster: scratch("", class("provisioner: disk")), Spec: inPlace},
-		"its class is gone":      {Cluster: scratch(fast), Spec: inPlace, Want: onClass, Says: []string{"does not exist"}},
-		"there is no default":    {Cluster: scratch(""), Spec: inPlace, Want: []string{stalls}, Says: []string{"no StorageClass"}},
-		"static volumes suffice": {Cluster: scratch(fast, static, local("2Gi", "n1", "n1", "n0", "n0")), Spec: inPlace},
-		"they are too small":     {Cluster: scratch(fast, static, local("1Gi", "n1", "n1", "n0", "n0")), Spec: inPlace, Want: onClass},
-		"they run out":           {Cluster: scratch(fast, static, local("2Gi", "n1", "n1")), Spec: inPlace, Want: []string{stalls}, Says: []string{"no available PersistentVolume"}},
+		"its class provisions":    {Cluster: scratch(fast, class("provisioner: disk")), Spec: inPlace},
+		"the default class does":  {Cluster: scratch("", class("provisioner: disk")), Spec: inPlace},
+		"its class is gone":       {Cluster: scratch(fast), Spec: inPlace, Want: onClass, Says: []string{"does not exist"}},
+		"the newest default does": {Cluster: scratch("", class("provisioner: kubernetes.io/no-provisioner"), newerDefault), Spec: inPlace},
+		"there is no default":     {Cluster: scratch(""), Spec: inPlace, Want: []string{stalls}, Says: []string{"no StorageClass"}},
+		"static volumes suffice":  {Cluster: scratch(fast, static, local("2Gi", "n1", "n1", "n0", "n0")), Spec: inPlace},
+		"they are too small":      {Cluster: scratch(fast, static, local("1Gi", "n1", "n1", "n0", "n0")), Spec: inPlace, Want: onClass},
+		"they run out":            {Cluster: scratch(fast, static, local("2Gi", "n1", "n1")), Spec: inPlace, Want: []string{stalls}, Says: []string{"no available PersistentVolume"}},
 		"a provisioner offers them again": {Spec: inPlace, Want: []string{"Info ConstraintNotModelled Deployment/web"}, Cluster: scratch(fast, static, YAML(`
 {apiVersion: v1, kind: PersistentVolumeClaim, spec: {volumeName: used},
   metadata: {namespace: shop, name: web-0-scratch, ownerReferences: [{apiVersion: v1, kind: Pod, name: web-0, controller: true}]}}

@@ -45,7 +45,7 @@ func replica(t rapid.TB, name, spec, suffix, node string) wire.Item {
 func TestSharingASpecChangesNothing(t *testing.T) {
 	reducer, source := &catalog.Reducer{}, platforms.All.Catalog.SourceOf(snapshot.Pods)
 	rapid.Check(t, func(t *rapid.T) {
-		reduceNext := listReducer(reducer, source)
+		reduceNext := listReducer(reducer, source, true)
 		for _, spec := range rapid.SliceOfN(rapid.SampledFrom(replicaSpecs), 1, 4).Draw(t, "runs") {
 			for i := range rapid.IntRange(1, 3).Draw(t, "replicas") {
 				suffix, node := rapid.StringMatching(`[b-d][a-z2-9]{2,5}`).Draw(t, "suffix"), rapid.SampledFrom([]string{"", "n1", "n22"}).Draw(t, "node")
@@ -60,7 +60,7 @@ func TestSharingASpecChangesNothing(t *testing.T) {
 
 func TestEveryReplicaKeepsWhoAnnotatedIt(t *testing.T) {
 	const annotation = corev1.DeprecatedAppArmorBetaContainerAnnotationKeyPrefix + "app"
-	g, reduceNext := NewWithT(t), listReducer(&catalog.Reducer{}, platforms.All.Catalog.SourceOf(snapshot.Pods))
+	g, reduceNext := NewWithT(t), listReducer(&catalog.Reducer{}, platforms.All.Catalog.SourceOf(snapshot.Pods), true)
 	data, err := (&corev1.Pod{ObjectMeta: metav1.ObjectMeta{
 		Name: "web", Annotations: map[string]string{annotation: "runtime/default"},
 		ManagedFields: []metav1.ManagedFieldsEntry{{FieldsV1: metav1.NewFieldsV1(`{"f:` + annotation + `":{}}`)}},
@@ -72,7 +72,7 @@ func TestEveryReplicaKeepsWhoAnnotatedIt(t *testing.T) {
 }
 
 func TestReplicasShareOneDecodedSpec(t *testing.T) {
-	reduceNext := listReducer(&catalog.Reducer{}, platforms.All.Catalog.SourceOf(snapshot.Pods))
+	reduceNext := listReducer(&catalog.Reducer{}, platforms.All.Catalog.SourceOf(snapshot.Pods), true)
 	container := func(suffix, node string) *corev1.Container {
 		return &reduceNext(wire.Identity{}, replica(t, "web", replicaSpecs[0], suffix, node)).Trimmed.(*corev1.Pod).Spec.Containers[0]
 	}

@@ -32,8 +32,9 @@ type Options struct {
 	Kubelets KubeletRoute
 	// Queries are what the custom checks read.
 	Queries []*snapshot.Query
-	// Editable keeps the manifests that a what-if patches.
-	Editable bool
+	// Editable keeps the manifests that a what-if patches. EditedOnly is as in catalog.Reducer.
+	Editable   bool
+	EditedOnly []snapshot.Ref
 	// Progress is called as objects arrive, and when a kind is done.
 	Progress func(Progress)
 	// Object is called once with each trimmed object, in no fixed order. An error from it ends the read.
@@ -70,7 +71,7 @@ func Read(ctx context.Context, config *rest.Config, options Options) (*snapshot.
 	defer abort(nil)
 	sources := listedSources(options.Catalog, options.Helm)
 	r := &reading{Options: options, client: client, abort: abort, builder: newBuilder(options.Catalog), progress: Progress{Kinds: len(sources) + len(probed)}}
-	r.reducer.Editable = options.Editable
+	r.reducer.Editable, r.reducer.EditedOnly = options.Editable, options.EditedOnly
 
 	var version string
 	err = retry(ctx, func() (err error) {

@@ -63,12 +63,20 @@ func trimPodSpec(spec *corev1.PodSpec) {
 	if spec.SchedulingGroup != nil {
 		spec.SchedulingGroup = &corev1.PodSchedulingGroup{}
 	}
+	// The API server's defaults are left out, so that a manifest, a template and a pod compare as equal.
+	if ptr.Deref(spec.EnableServiceLinks, false) {
+		spec.EnableServiceLinks = nil
+	}
+	if spec.DNSPolicy == corev1.DNSClusterFirst {
+		spec.DNSPolicy = ""
+	}
 	*spec = corev1.PodSpec{
 		Volumes: spec.Volumes, InitContainers: spec.InitContainers, Containers: spec.Containers, EphemeralContainers: spec.EphemeralContainers,
 		TerminationGracePeriodSeconds: spec.TerminationGracePeriodSeconds, ActiveDeadlineSeconds: spec.ActiveDeadlineSeconds,
 		ServiceAccountName: spec.ServiceAccountName, AutomountServiceAccountToken: spec.AutomountServiceAccountToken,
 		SecurityContext: spec.SecurityContext, OS: spec.OS, RestartPolicy: spec.RestartPolicy, ReadinessGates: spec.ReadinessGates,
 		HostNetwork: spec.HostNetwork, HostPID: spec.HostPID, HostIPC: spec.HostIPC, HostUsers: spec.HostUsers, ShareProcessNamespace: spec.ShareProcessNamespace,
+		EnableServiceLinks: spec.EnableServiceLinks, DNSPolicy: spec.DNSPolicy, SetHostnameAsFQDN: spec.SetHostnameAsFQDN,
 		NodeName: spec.NodeName, NodeSelector: spec.NodeSelector, Affinity: spec.Affinity, Tolerations: spec.Tolerations,
 		TopologySpreadConstraints: spec.TopologySpreadConstraints, SchedulerName: spec.SchedulerName,
 		SchedulingGates: spec.SchedulingGates, SchedulingGroup: spec.SchedulingGroup,

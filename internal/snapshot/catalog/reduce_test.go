@@ -2,6 +2,7 @@ package catalog_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"reflect"
 	"strings"
 	"testing"
@@ -133,6 +134,37 @@ func TestNoTwoSourcesReadOneType(t *testing.T) {
 	for _, source := range platforms.All.Catalog.Sources {
 		if found := platforms.All.Catalog.Lookup(source.Type.APIVersion, source.Type.Kind); found != source {
 			t.Errorf("%v is read as %s and as %s", source.Type, source.Kind, found.Kind)
+		}
+	}
+}
+
+func TestOneContainerRequestsWhatTheLibrarySums(t *testing.T) {
+	for _, resources := range []string{"{}", "{requests: {cpu: 0}}", "{requests: {cpu: 1500u, memory: 1Ki}}", "{limits: {memory: 1Gi, hugepages-2Mi: 4Mi}}"} {
+		// An overhead of nothing takes the pod through the library.
+		amounts := func(more string) snapshot.PodSpec {
+			app := checktest.Deployment("web").Spec("{containers: [{name: main, image: app, resources: " + resources + "}]" + more + "}")
+			s := checktest.Of(app).Snapshot(t).Apps[0].Workload.Spec
+			return snapshot.PodSpec{Requests: s.Requests, ScoredCPU: s.ScoredCPU, ScoredMemory: s.ScoredMemory, ContainerCPU: s.ContainerCPU, ContainerMemory: s.ContainerMemory}
+		}
+		if got, want := amounts(""), amounts(", overhead: {cpu: 0}"); !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %+v, want %+v", resources, got, want)
+		}
+	}
+}
+
+func TestManifestsAreKeptOnlyWhereChangesAre(t *testing.T) {
+	reducer := &catalog.Reducer{Editable: true, EditedOnly: []snapshot.Ref{{Namespace: "shop", Name: "web"}, {Name: "n0"}}}
+	for _, c := range []struct {
+		kind            snapshot.Kind
+		namespace, name string
+		kept            bool
+	}{
+		{snapshot.Deployments, "shop", "web", true}, {snapshot.Deployments, "shop", "db", true}, {snapshot.Deployments, "data", "db", false},
+		{snapshot.Nodes, "", "n0", true}, {snapshot.Nodes, "", "n1", false},
+	} {
+		text := fmt.Appendf(nil, `{"metadata": {"namespace": %q, "name": %q}}`, c.namespace, c.name)
+		if kept := reducer.ReduceJSON(catalog.New().SourceOf(c.kind), text).Manifest != ""; kept != c.kept {
+			t.Errorf("%+v: kept is %t", c, kept)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -16,8 +17,10 @@ import (
 type Reducer struct {
 	// FromFiles means that an object's apiVersion is how its author wrote it, not how it was asked for.
 	FromFiles bool
-	// Editable keeps Entry.Manifest, except for Events and the objects that a controller makes.
-	Editable bool
+	// Editable keeps Entry.Manifest, except for Events and the objects that a controller makes. EditedOnly, unless it
+	// is nil, narrows that to the namespaces and the cluster-scoped objects that it names.
+	Editable   bool
+	EditedOnly []snapshot.Ref
 
 	strings   stringTable
 	specs     sharedTable[snapshot.PodSpec]
@@ -68,12 +71,18 @@ func (r *Reducer) Reduce(source *Source, object Object) (reduced Reduced) {
 	if entry.Empty() {
 		return Reduced{}
 	}
-	if r.Editable && editedByHand(source, trimmed) {
+	if r.Editable && r.mayBeEdited(meta) && editedByHand(source, trimmed) {
 		// What was decoded can be encoded.
 		text, _ := json.Marshal(trimmed)
 		entry.Manifest = string(text)
 	}
 	return Reduced{Entry: entry, Trimmed: trimmed}
+}
+
+func (r *Reducer) mayBeEdited(meta snapshot.Meta) bool {
+	return r.EditedOnly == nil || slices.ContainsFunc(r.EditedOnly, func(ref snapshot.Ref) bool {
+		return meta.Namespace == ref.Namespace && meta.Namespace != "" || meta.Name == ref.Name
+	})
 }
 
 func editedByHand(source *Source, object Object) bool {

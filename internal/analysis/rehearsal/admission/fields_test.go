@@ -140,6 +140,9 @@ func decoded(t *testing.T, spec *corev1.PodSpec) map[string]any {
 
 func TestTrimmingLeavesAloneWhatPoliciesAreToldIsKnown(t *testing.T) {
 	randomPods(t, func(whole, trimmed *corev1.PodSpec) {
+		// Policies see a pod after the API server has filled in its defaults.
+		setAPIDefaults(whole)
+		setAPIDefaults(trimmed)
 		if diff := cmp.Diff(podSpecShape.Of(decoded(t, whole)), podSpecShape.Of(decoded(t, trimmed))); diff != "" {
 			t.Fatalf("-whole +trimmed:\n%s", diff)
 		}

@@ -51,10 +51,12 @@ func TestRefusals(t *testing.T) {
 		"one that is published": {ct.Of(mounts("configMap: {name: kube-root-ca.crt}"), someMap), ""},
 		"no ConfigMap at all":   {ct.Of(mounts("configMap: {name: settings}")), ""},
 
-		"an annotation that a policy asks for": {ct.Of(web().Metadata("annotations: {owner: retail}"), owned), ""},
-		"another annotation":                   {ct.Of(web().Metadata("annotations: {team: retail}"), owned), "create PolicyDenies"},
-		"no annotation":                        {ct.Of(web(), owned), "create PolicyDenies"},
-		"one that a webhook may add":           {ct.Of(web(), owned, injector), ""},
+		"an annotation that a policy asks for":   {ct.Of(web().Metadata("annotations: {owner: retail}"), owned), ""},
+		"service links, which are on by default": {ct.Of(web(), policy("", requires("!object.spec.enableServiceLinks"), "")), "create PolicyDenies"},
+		"service links that are off":             {ct.Of(web().Spec("enableServiceLinks: false"), policy("", requires("!object.spec.enableServiceLinks"), "")), ""},
+		"another annotation":                     {ct.Of(web().Metadata("annotations: {team: retail}"), owned), "create PolicyDenies"},
+		"no annotation":                          {ct.Of(web(), owned), "create PolicyDenies"},
+		"one that a webhook may add":             {ct.Of(web(), owned, injector), ""},
 
 		"a claim over the maximum": {
 			ct.Of(web().Spec(scratch), object("v1", "LimitRange", "l", "spec: {limits: [{type: PersistentVolumeClaim, max: {storage: 5Gi}}]}")),

@@ -37,7 +37,7 @@ var (
 	}.Known("terminationGracePeriodSeconds", "activeDeadlineSeconds", "serviceAccountName", "automountServiceAccountToken", "os", "restartPolicy",
 		"readinessGates", "hostNetwork", "hostPID", "hostIPC", "hostUsers", "shareProcessNamespace", "nodeName", "nodeSelector", "affinity", "tolerations",
 		"topologySpreadConstraints", "schedulerName", "schedulingGates", "priorityClassName", "priority", "preemptionPolicy", "runtimeClassName",
-		"overhead", "resources", "resourceClaims")
+		"overhead", "resources", "resourceClaims", "enableServiceLinks", "dnsPolicy", "setHostnameAsFQDN")
 )
 
 // volumeShape knows the type of every volume, and the settings of a few.
@@ -148,6 +148,8 @@ func setAPIDefaults(spec *corev1.PodSpec) {
 	spec.ServiceAccountName = cmp.Or(spec.ServiceAccountName, snapshot.DefaultServiceAccount)
 	spec.SchedulerName = cmp.Or(spec.SchedulerName, corev1.DefaultSchedulerName)
 	spec.RestartPolicy = cmp.Or(spec.RestartPolicy, corev1.RestartPolicyAlways)
+	spec.DNSPolicy = cmp.Or(spec.DNSPolicy, corev1.DNSClusterFirst)
+	spec.EnableServiceLinks = cmp.Or(spec.EnableServiceLinks, new(corev1.DefaultEnableServiceLinks))
 	spec.SecurityContext = cmp.Or(spec.SecurityContext, &corev1.PodSecurityContext{})
 	spec.Priority = cmp.Or(spec.Priority, new(int32(0)))
 	spec.TerminationGracePeriodSeconds = cmp.Or(spec.TerminationGracePeriodSeconds, new(int64(corev1.DefaultTerminationGracePeriodSeconds)))

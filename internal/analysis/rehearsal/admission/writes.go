@@ -55,6 +55,9 @@ func (c *Chain) Termination(pod Stored) Passage {
 
 // PDBStatus is the write by which an eviction takes from a PDB.
 func (c *Chain) PDBStatus(pdb *snapshot.PodDisruptionBudget) Passage {
+	if !c.heard(scope{reportPDB, pdb.Namespace}) {
+		return Passage{}
+	}
 	return c.passage(c.plain(reportPDB, pdb.Namespace, pdb.Name, pdb.Labels.Map(), apiServer))
 }
 
@@ -82,6 +85,9 @@ func (c *Chain) Registration(like *snapshot.Node) Passage {
 func (c *Chain) UnmodelledWrites() []Unmodelled { return slices.Clone(c.unmodelled) }
 
 func (c *Chain) passage(requests ...*request) Passage {
+	if !slices.ContainsFunc(requests, func(r *request) bool { return r != nil }) {
+		return Passage{}
+	}
 	var result verdict
 	c.intercept(&result, requests...)
 	for _, unmodelled := range result.unmodelled() {

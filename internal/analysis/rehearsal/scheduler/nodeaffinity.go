@@ -35,6 +35,9 @@ func (*nodeAffinity) preFilter(c *cycle) {
 }
 
 func (n *nodeAffinity) score(c *cycle, nodes []model.NodeID, scores []int64) {
+	if len(n.preferred) == 0 {
+		return
+	}
 	preferred := n.preferred[c.pod.template.Spec.NodeRules]
 	if preferred == nil {
 		return

@@ -21,10 +21,9 @@ type podTopologySpread struct {
 	// rules holds each template's, and does not change. Most templates share noSpread or ownDefaults.
 	rules []*spreadRules
 	// spans holds the replicas of each template that has ownDefaults.
-	spans   []span
-	counter podCounter
-	// defaults is filled in for the template at hand, if its rules are ownDefaults.
-	defaults [2]spreadConstraint
+	spans        []span
+	counter      podCounter
+	hosts, zones *topologyKey
 
 	limits  []skewLimit
 	counted snapshot.NodeSet
@@ -37,7 +36,7 @@ type spreadRules struct {
 }
 
 // noSpread are the rules of a pod that is not spread. ownDefaults stand for the default constraints of a few pods
-// that all have one template.
+// that all have one template, where no two nodes have one host name.
 var noSpread, ownDefaults = &spreadRules{}, &spreadRules{defaulted: true}
 
 type spreadConstraint struct {
@@ -55,7 +54,7 @@ type skewLimit struct {
 }
 
 func (p *podTopologySpread) fork() plugin {
-	return &podTopologySpread{rules: p.rules, spans: p.spans, counter: p.counter.fork(), defaults: p.defaults}
+	return &podTopologySpread{rules: p.rules, spans: p.spans, counter: p.counter.fork(), hosts: p.hosts, zones: p.zones}
 }
 
 func (p *podTopologySpread) copyFrom(other plugin) {
@@ -148,31 +147,27 @@ func (p *podTopologySpread) filter(_ *cycle, node model.NodeID) reason {
 	return fits
 }
 
+// ignored is the sum of a node that lacks one of the keys of the pod's own constraints, and so gets no score.
+const ignored = -1
+
 func (p *podTopologySpread) score(c *cycle, nodes []model.NodeID, scores []int64) {
-	t := c.pod.template
-	rules := p.rules[t.ID]
-	soft := rules.soft
-	if rules == ownDefaults {
-		soft = p.defaults[:]
-		for i := range soft {
-			soft[i].pods.span, soft[i].pods.within = p.spans[t.ID], t.Placement.Selected
-		}
-	}
-	if len(soft) == 0 {
+	rules := p.rules[c.pod.template.ID]
+	if rules != ownDefaults && len(rules.soft) == 0 {
 		return
 	}
-	// A node that lacks one of the keys of the pod's own constraints gets no score.
-	const ignored = -1
 	p.sums = resized(p.sums, len(nodes))
-	for i, node := range nodes {
-		for n := 0; !rules.defaulted && n < len(soft); n++ {
-			if soft[n].pods.key.domainOf[node] == model.None {
+	if rules == ownDefaults {
+		p.addDefaultCosts(c, nodes)
+	}
+	for n := 0; !rules.defaulted && n < len(rules.soft); n++ {
+		for i, node := range nodes {
+			if rules.soft[n].pods.key.domainOf[node] == model.None {
 				p.sums[i] = ignored
 			}
 		}
 	}
-	for i := range soft {
-		p.addCosts(c, &soft[i], nodes)
+	for i := range rules.soft {
+		p.addCosts(c, &rules.soft[i], nodes)
 	}
 	lowest, highest := int64(math.MaxInt64), int64(0)
 	for _, sum := range p.sums {
@@ -209,6 +204,43 @@ func (p *podTopologySpread) addCosts(c *cycle, constraint *spreadConstraint, nod
 	for i, node := range nodes {
 		if count, labelled := pods.at(node); labelled && p.sums[i] >= 0 {
 			p.sums[i] += float64(count)*weight + float64(constraint.maxSkew-1)
+		}
+	}
+}
+
+// addDefaultCosts is addCosts for both constraints of ownDefaults, in one pass. Most pods of a cluster come here.
+func (p *podTopologySpread) addDefaultCosts(c *cycle, nodes []model.NodeID) {
+	t, inZone, seen := c.pod.template, p.counter.emptyTally(p.zones), p.counter.emptyTally(p.zones)
+	peers := c.cluster.nodeOf[p.spans[t.ID].from:p.spans[t.ID].to]
+	for _, node := range peers {
+		if node != model.None && t.Placement.Selected.Has(int(node)) {
+			inZone.add(node)
+		}
+	}
+	var hosts, noHost, noZone int
+	for _, node := range nodes {
+		if p.hosts.labelled.Has(int(node)) {
+			hosts++
+		} else {
+			noHost = 1
+		}
+		if seen.add(node); !p.zones.labelled.Has(int(node)) {
+			noZone = 1
+		}
+	}
+	hostWeight, zoneWeight := logOf(hosts+noHost+2), logOf(len(seen.touched)+noZone+2)
+	for i, node := range nodes {
+		if p.hosts.labelled.Has(int(node)) {
+			onHost := 0
+			for _, peer := range peers {
+				if peer == node {
+					onHost++
+				}
+			}
+			p.sums[i] += float64(onHost)*hostWeight + (defaultHostSkew - 1)
+		}
+		if count, labelled := inZone.at(node); labelled {
+			p.sums[i] += float64(count)*zoneWeight + (defaultZoneSkew - 1)
 		}
 	}
 }

@@ -34,10 +34,10 @@ type spreadCount struct {
 }
 
 func newPodTopologySpread(t *topology) plugin {
-	p := &podTopologySpread{rules: slices.Repeat([]*spreadRules{noSpread}, len(t.m.Templates)), spans: make([]span, len(t.m.Templates)), defaults: [2]spreadConstraint{
-		{pods: podCount{key: t.keyOf(corev1.LabelHostname), offset: model.None}, maxSkew: defaultHostSkew},
-		{pods: podCount{key: t.keyOf(corev1.LabelTopologyZone), offset: model.None}, maxSkew: defaultZoneSkew},
-	}}
+	p := &podTopologySpread{
+		rules: slices.Repeat([]*spreadRules{noSpread}, len(t.m.Templates)), spans: make([]span, len(t.m.Templates)),
+		hosts: t.keyOf(corev1.LabelHostname), zones: t.keyOf(corev1.LabelTopologyZone),
+	}
 	compiler := &spreadCompiler{topology: t, counter: &p.counter, nodes: map[spreadNodes]snapshot.NodeSet{}, counts: map[spreadCount]*podCount{}}
 	for _, template := range t.m.Templates {
 		switch rules := template.Spec.PodRules; {
@@ -45,25 +45,23 @@ func newPodTopologySpread(t *topology) plugin {
 		case rules != nil && len(rules.Spread) > 0:
 			p.rules[template.ID] = &spreadRules{hard: compiler.compile(template, corev1.DoNotSchedule), soft: compiler.compile(template, corev1.ScheduleAnyway)}
 		case template.Controller != nil && template.Controller.Workload != nil && template.Controller.Workload.Kind != snapshot.KindJob && !template.PerNode:
-			p.rules[template.ID], p.spans[template.ID] = compiler.defaults(template, p.defaults)
+			p.rules[template.ID], p.spans[template.ID] = compiler.defaults(template, p.hosts, p.zones)
 		}
 	}
 	return p
 }
 
-func (c *spreadCompiler) defaults(t *model.Template, constraints [2]spreadConstraint) (*spreadRules, span) {
+func (c *spreadCompiler) defaults(t *model.Template, hosts, zones *topologyKey) (*spreadRules, span) {
 	isPeer := func(other *model.Template) bool { return other.Controller == t.Controller && !other.Terminating }
 	alone := !slices.ContainsFunc(t.App.Templates, func(other *model.Template) bool { return isPeer(other) != (other == t) })
-	if own := spanOf(c.topology.m, t); alone && own != (span{}) && len(t.Replicas) < keptFrom {
+	if own := spanOf(c.topology.m, t); alone && own != (span{}) && len(t.Replicas) < keptFrom && hosts.members == nil {
 		return ownDefaults, own
 	}
 	peers := &podSet{slices.DeleteFunc(slices.Clone(t.App.Templates), func(other *model.Template) bool { return !isPeer(other) })}
-	rules := &spreadRules{defaulted: true}
-	for _, constraint := range constraints {
-		constraint.pods = *c.counter.declare(c.topology.m, peers, constraint.pods.key, t.Placement.Selected)
-		rules.soft = append(rules.soft, constraint)
-	}
-	return rules, span{}
+	return &spreadRules{defaulted: true, soft: []spreadConstraint{
+		{pods: *c.counter.declare(c.topology.m, peers, hosts, t.Placement.Selected), maxSkew: defaultHostSkew},
+		{pods: *c.counter.declare(c.topology.m, peers, zones, t.Placement.Selected), maxSkew: defaultZoneSkew},
+	}}, span{}
 }
 
 func (c *spreadCompiler) compile(t *model.Template, action corev1.UnsatisfiableConstraintAction) []spreadConstraint {

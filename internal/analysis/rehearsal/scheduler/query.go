@@ -11,7 +11,7 @@ import (
 	"upgradereadiness.dev/operator/internal/analysis/rehearsal/model"
 )
 
-// Feasible returns the nodes that fit a pending pod, up to a limit.
+// Feasible returns the nodes that fit a pending pod, up to a limit. The result holds until the next question.
 func (s *Scheduler) Feasible(id model.ReplicaID, limit int) []model.NodeID {
 	s.startCycle(s.Cluster.pod(id))
 	return s.feasible(limit)
@@ -21,7 +21,7 @@ func (s *Scheduler) feasible(limit int) []model.NodeID {
 	if s.cycle.refusal != nil {
 		return nil
 	}
-	var nodes []model.NodeID
+	nodes := s.search.feasible[:0]
 	for node := range s.cycle.allCandidates(0) {
 		if len(nodes) == limit {
 			break
@@ -30,6 +30,7 @@ func (s *Scheduler) feasible(limit int) []model.NodeID {
 			nodes = append(nodes, node)
 		}
 	}
+	s.search.feasible = nodes
 	return nodes
 }
 

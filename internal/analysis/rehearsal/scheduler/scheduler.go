@@ -96,7 +96,7 @@ func (s *Scheduler) ForkOver(spent *Scheduler) *Scheduler {
 
 // Begin starts a rehearsal. The Attempts of an earlier one no longer hold.
 func (s *Scheduler) Begin(options Options) {
-	s.options, s.search, s.work = options, search{freed: s.search.freed[:0], placements: resized(s.search.placements, len(s.Cluster.Model.Placements))}, 0
+	s.options, s.search, s.work = options, search{freed: s.search.freed[:0], feasible: s.search.feasible, placements: resized(s.search.placements, len(s.Cluster.Model.Placements))}, 0
 	s.cycle = cycle{cluster: s.Cluster, honorTaints: options.HonorTaints, sampled: s.sampled}
 }
 

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"slices"
 	"time"
 
 	"upgradereadiness.dev/operator/internal/analysis/nodepool"
@@ -30,6 +31,25 @@ type eviction struct {
 	turn      uint64
 	// waitedFor is the PDB that last refused it.
 	waitedFor *model.PDB
+
+	subject evictee
+}
+
+// evictee is what an eviction has to know of its pod's template.
+type evictee struct {
+	app              *model.App
+	pdbs             *model.Selection
+	evict, terminate *model.Step
+	preStopSeconds   int32
+	serves           bool
+}
+
+// lookUp fills in the subjects of new evictions. In a loop of their own, the cache misses of many pods overlap.
+func (s *State) lookUp(evictions []eviction) {
+	for i := range evictions {
+		t := s.cluster.TemplateOf(evictions[i].pod.id)
+		evictions[i].subject = evictee{t.App, s.pdbs.Of(t), t.Evict, t.Terminate, t.Spec.PreStopSeconds, t.App.Serves}
+	}
 }
 
 // treatmentOf gives a replacement the treatment of the pod that it replaces.
@@ -41,7 +61,8 @@ func (roll *poolRoll) treatmentOf(replica *model.Replica) model.Treatment {
 func (d *drainer) listPods(drain *drain) {
 	s := d.state
 	d.pods.deleteFinished(drain.node)
-	for id := range s.cluster.PodsOn(drain.node) {
+	d.listed = slices.AppendSeq(d.listed[:0], s.cluster.PodsOn(drain.node))
+	for _, id := range d.listed {
 		replica, pod := &s.model.Replicas[id], s.ref(id)
 		if treatment := drain.roll.treatmentOf(replica); treatment.Action != nodepool.Skip {
 			drain.remaining++
@@ -55,15 +76,16 @@ func (d *drainer) listPods(drain *drain) {
 func (d *drainer) evict() (progressed bool) {
 	d.work += int64(len(d.evictions))
 	left := d.evictions[:0]
-	for _, e := range d.evictions {
+	for i := range d.evictions {
+		e := &d.evictions[i]
 		// A pod that was preempted meanwhile spares the drain its eviction.
 		if d.state.current(e.pod) {
-			if obstacle := d.obstacleTo(&e); obstacle != (Obstacle{}) {
+			if obstacle := d.obstacleTo(e); obstacle != (Obstacle{}) {
 				e.waitedFor = obstacle.PDB
-				left = append(left, e)
+				left = append(left, *e)
 				continue
 			}
-			d.take(&e)
+			d.take(e)
 		}
 		progressed = true
 		if e.drain.remaining--; e.drain.remaining == 0 {
@@ -75,7 +97,7 @@ func (d *drainer) evict() (progressed bool) {
 }
 
 func (d *drainer) obstacleTo(e *eviction) Obstacle {
-	if obstacle := d.api.obstacleTo(e.pod.id, e.treatment.Action); obstacle != (Obstacle{}) {
+	if obstacle := d.api.obstacleTo(e.pod.id, &e.subject, e.treatment.Action); obstacle != (Obstacle{}) {
 		return obstacle
 	}
 	// A drainer that goes on after its time limit loses nothing by leaving a pod that is as good as gone.
@@ -94,9 +116,9 @@ func (d *drainer) take(e *eviction) {
 	if d.options.Observer != nil {
 		d.options.Observer.Evicting(s, id, d.api.forced())
 	}
-	app, settings := s.cluster.TemplateOf(id).App, drain.roll.plan.Settings
+	app, settings := e.subject.app, drain.roll.plan.Settings
 	grace, wasReady := time.Duration(e.treatment.GraceSeconds)*time.Second, s.pods[id].phase == model.Ready
-	gone, hangs := d.clock.now+d.pods.stopTime(id, grace), d.api.hang(id) != nil
+	gone, hangs := d.clock.now+d.pods.stopTime(id, grace, e.subject.preStopSeconds), d.api.hang(id) != nil
 	if hangs && givesUp(settings) {
 		gone = max(drain.timeline.Start+settings.DrainTimeout, d.clock.now)
 	}
@@ -108,10 +130,10 @@ func (d *drainer) take(e *eviction) {
 		return
 	}
 	// Where the new pod runs before the old one goes, the app is never down.
-	if pdb := s.PDBsOf(id).First; pdb != nil && pdb.Source.Release != nil && pdb.Source.Release.StartsReplacementFirst {
+	if pdb := e.subject.pdbs.First; pdb != nil && pdb.Source.Release != nil && pdb.Source.Release.StartsReplacementFirst {
 		wasReady = false
 	}
-	d.api.noteEviction(id)
+	d.api.noteEviction(id, e.subject.pdbs.First)
 	d.pods.delete(id, grace)
 	if !hangs {
 		d.recorder.noteEviction(app, drain, wasReady, grace, d.api)

@@ -39,7 +39,8 @@ type drainer struct {
 	evictions []eviction
 	work      int64
 
-	// turns and sorted are for race.
+	// listed is for listPods, and turns and sorted are for race.
+	listed []model.ReplicaID
 	turns  []uint64
 	sorted []eviction
 }
@@ -118,6 +119,7 @@ func (d *drainer) startDrains() {
 		}
 	}
 	if len(d.evictions) > before {
+		d.state.lookUp(d.evictions[before:])
 		d.race()
 	}
 }
@@ -245,7 +247,8 @@ func (d *drainer) noteBinding(id model.ReplicaID, node model.NodeID) {
 
 func (d *drainer) records() []*Record {
 	for _, drain := range d.drains {
-		drain.roll.record.Timeline = append(drain.roll.record.Timeline, drain.timeline)
+		record := drain.roll.record
+		record.Timeline = append(slices.Grow(record.Timeline, drain.roll.started-len(record.Timeline)), drain.timeline)
 	}
 	records := make([]*Record, len(d.rolls))
 	for i, roll := range d.rolls {

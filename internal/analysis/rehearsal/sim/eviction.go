@@ -40,22 +40,21 @@ func newEvictionAPI(s *State) evictionAPI {
 func (a *evictionAPI) forced() bool { return len(a.ignored)+len(a.ignoredApps)+len(a.overrides) > 0 }
 
 // obstacleTo returns what keeps a drain from being rid of a pod.
-func (a *evictionAPI) obstacleTo(id model.ReplicaID, action nodepool.Action) Obstacle {
+func (a *evictionAPI) obstacleTo(id model.ReplicaID, pod *evictee, action nodepool.Action) Obstacle {
 	s := a.state
-	t := s.cluster.TemplateOf(id)
 	if a.hang(id) == nil || s.pods[id].phase != model.Terminating {
 		switch {
 		case action == nodepool.Evict:
-			if obstacle := a.refusal(id, t); obstacle != (Obstacle{}) {
+			if obstacle := a.refusal(id, pod); obstacle != (Obstacle{}) {
 				return obstacle
 			}
-		case action == nodepool.Refuse, action == nodepool.WaitCompleted && t.App.Serves:
-			if !a.ignoredApps[t.App] {
-				return Obstacle{App: t.App}
+		case action == nodepool.Refuse, action == nodepool.WaitCompleted && pod.serves:
+			if !a.ignoredApps[pod.app] {
+				return Obstacle{App: pod.app}
 			}
 		}
 	}
-	cause, _ := s.failure(t.Terminate, a.ignored)
+	cause, _ := s.failure(pod.terminate, a.ignored)
 	return Obstacle{Cause: cause}
 }
 
@@ -69,12 +68,12 @@ func (a *evictionAPI) hang(id model.ReplicaID) *model.Cause {
 }
 
 // refusal answers an eviction as the API server does: admission first, then the PDBs.
-func (a *evictionAPI) refusal(id model.ReplicaID, t *model.Template) Obstacle {
+func (a *evictionAPI) refusal(id model.ReplicaID, pod *evictee) Obstacle {
 	s := a.state
-	if cause, _ := s.failure(t.Evict, a.ignored); cause != nil {
+	if cause, _ := s.failure(pod.evict, a.ignored); cause != nil {
 		return Obstacle{Cause: cause}
 	}
-	pdbs := s.pdbs.Of(t)
+	pdbs := pod.pdbs
 	if pdbs.First == nil {
 		return Obstacle{}
 	}
@@ -114,8 +113,8 @@ func (a *evictionAPI) pdbAllows(id model.ReplicaID, pdbs *model.Selection, asked
 	return a.operatorWaitsFor(id, pdb, asked).reason == notWaiting
 }
 
-func (a *evictionAPI) noteEviction(id model.ReplicaID) {
-	if pdb := a.state.PDBsOf(id).First; pdb != nil && pdb.Source.Release != nil {
+func (a *evictionAPI) noteEviction(id model.ReplicaID, pdb *model.PDB) {
+	if pdb != nil && pdb.Source.Release != nil {
 		a.releasedOn[pdb] = a.state.cluster.NodeOf(id)
 	}
 }

@@ -25,6 +25,10 @@ type awaited struct {
 	quotaOf string
 }
 
+func (h *holdup) passes() bool {
+	return h.until.service != nil || h.until.peer != nil || h.until.volume != nil || h.until.quotaOf != ""
+}
+
 func (s *State) holdsStep(step *model.Step) holdup {
 	cause, service := s.failure(step, nil)
 	return holdup{cause, awaited{service: service}}

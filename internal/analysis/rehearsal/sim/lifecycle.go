@@ -85,10 +85,11 @@ func (l *lifecycle) resume(pod podRef) {
 
 // waits reports whether a pod is held up, and if that can pass has it woken then.
 func (l *lifecycle) waits(id model.ReplicaID, h holdup) bool {
-	if h.until != (awaited{}) {
-		l.waiting[h.until] = append(l.waiting[h.until], l.state.ref(id))
+	if !h.passes() {
+		return h.cause != nil
 	}
-	return h != (holdup{})
+	l.waiting[h.until] = append(l.waiting[h.until], l.state.ref(id))
+	return true
 }
 
 func (l *lifecycle) wake(what awaited) {
@@ -215,17 +216,17 @@ func (l *lifecycle) started(pod podRef) {
 }
 
 // stopTime is how long a pod with a grace period is taken to need. Only a pod that runs has its preStop hook called.
-func (l *lifecycle) stopTime(id model.ReplicaID, grace time.Duration) time.Duration {
+func (l *lifecycle) stopTime(id model.ReplicaID, grace time.Duration, preStopSeconds int32) time.Duration {
 	needed := l.options.Timing.PodStop
 	if l.state.pods[id].phase == model.Ready {
-		needed = max(needed, time.Duration(l.state.cluster.TemplateOf(id).Spec.PreStopSeconds)*time.Second)
+		needed = max(needed, time.Duration(preStopSeconds)*time.Second)
 	}
 	return min(grace, needed)
 }
 
 // delete takes a pod off its node, and has its controller replace it.
 func (l *lifecycle) delete(id model.ReplicaID, grace time.Duration) {
-	s, stopTime := l.state, l.stopTime(id, grace)
+	s, stopTime := l.state, l.stopTime(id, grace, l.state.cluster.TemplateOf(id).Spec.PreStopSeconds)
 	l.remove(id)
 	switch next := s.model.Replicas[id].Next; {
 	case next == nil || !s.wanted(id):

@@ -124,7 +124,8 @@ func (r *run) advance(ctx context.Context) bool {
 		for r.pods.reconcile(ctx); r.nodes.open(r.drainer.nodeOpened); {
 			r.pods.reconcile(ctx)
 		}
-		for r.drainer.startDrains(); r.drainer.evict(); {
+		// A drain that evicts nothing can still free a quota, by deleting finished pods.
+		for r.drainer.startDrains(); r.drainer.evict() || len(r.pods.woken) > 0 && ctx.Err() == nil; {
 			r.pods.reconcile(ctx)
 		}
 		if ctx.Err() != nil || r.options.WorkLimit > 0 && r.work() > r.options.WorkLimit {

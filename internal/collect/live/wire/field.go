@@ -61,9 +61,12 @@ func CutField(message []byte, want protowire.Number) (before, content, after []b
 	return message, nil, nil
 }
 
-// Without returns a copy of a message in which the message at one field lacks another field.
+// Without returns a message in which the message at one field lacks another field.
 func Without(message []byte, outer, inner protowire.Number) []byte {
 	before, rest, after := CutField(message, outer)
+	if rest == nil {
+		return message
+	}
 	var kept []byte
 	for field := range Fields(rest) {
 		if rest = rest[len(field.Whole):]; field.Number != inner {

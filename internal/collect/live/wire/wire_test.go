@@ -185,3 +185,20 @@ func FuzzReadPage(f *testing.F) {
 		}
 	})
 }
+
+func TestWithoutDropsOneFieldAndKeepsDamage(t *testing.T) {
+	const statusField, imagesField = 3, 8
+	g := NewWithT(t)
+	node := corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "n"}, Status: corev1.NodeStatus{
+		Phase: corev1.NodeRunning, Images: []corev1.ContainerImage{{SizeBytes: 1}, {SizeBytes: 2}}, VolumesInUse: []corev1.UniqueVolumeName{"v"},
+	}}
+	whole, err := node.Marshal()
+	g.Expect(err).NotTo(HaveOccurred())
+	node.Status.Images = nil
+	g.Expect(node.Marshal()).To(Equal(Without(whole, statusField, imagesField)))
+	for length := range whole {
+		if new(corev1.Node).Unmarshal(whole[:length]) != nil {
+			g.Expect(new(corev1.Node).Unmarshal(Without(whole[:length], statusField, imagesField))).NotTo(Succeed(), "cut at %d", length)
+		}
+	}
+}
