@@ -6,6 +6,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"upgradereadiness.dev/operator/api/v1alpha1"
 	"upgradereadiness.dev/operator/test/accuracy"
 )
 
@@ -41,5 +42,27 @@ func TestGoodRollsThatAreBlocked(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// TestGoodRollsThatAnAssumptionBlocks replays the false alarms that follow from a cautious assumption, whatever the
+// order. Each must have the one Blocker that the assumption explains.
+func TestGoodRollsThatAnAssumptionBlocks(t *testing.T) {
+	blockers := map[uint64]string{
+		900047: "RollStalls ResourceQuota/team",        // No drain begins before all the surge nodes work.
+		900308: "PodNeverRunsAgain Deployment/db",      // The roll of a later pool does not excuse what this one strands.
+		900600: "RollStalls PodDisruptionBudget/web-0", // A crashing pod with its own volume crashes again.
+	}
+	scores, err := accuracy.Record("testdata/assumed").Scores(t.Context())
+	g := NewWithT(t)
+	g.Expect(scores, err).To(HaveLen(len(blockers)))
+	for _, score := range scores {
+		var got []string
+		for _, f := range score.Verdict.Findings {
+			if f.Severity == v1alpha1.SeverityBlocker {
+				got = append(got, f.Code+" "+f.Object.Kind+"/"+f.Object.Name)
+			}
+		}
+		g.Expect(got).To(ConsistOf(blockers[score.Trial.Seed]), "%s", score)
 	}
 }
