@@ -7,26 +7,27 @@ import (
 	"upgradereadiness.dev/operator/api/v1alpha1"
 	"upgradereadiness.dev/operator/internal/analysis/expression"
 	"upgradereadiness.dev/operator/internal/collect/files"
-	"upgradereadiness.dev/operator/internal/engine/validate"
 	"upgradereadiness.dev/operator/internal/finding/phrase"
 	"upgradereadiness.dev/operator/internal/snapshot"
 )
 
 // withQueries adds what the chosen spec's custom checks read. If chosen is nil, the spec is looked for among the files.
-func withQueries(ctx context.Context, options files.Options, chosen *v1alpha1.UpgradeReadiness, name string) files.Options {
+func (c *input) withQueries(ctx context.Context, options files.Options, chosen *v1alpha1.UpgradeReadiness) files.Options {
 	if chosen != nil {
 		options.Queries = expression.Queries(&chosen.Spec)
 		return options
 	}
 	options.QueriesOf = func(found []files.Document) []*snapshot.Query {
 		for _, document := range found {
-			if name != "" && document.Name == name {
+			if c.from != "" && document.Name == c.from {
 				found = []files.Document{document}
 			}
 		}
 		// More than one, or an invalid one, is refused once the files are read.
 		if len(found) == 1 {
-			if readiness, err := validate.Decode(ctx, found[0].JSON); err == nil {
+			// A copy takes the notes, which come again when the spec is really read.
+			aside := *c
+			if readiness, err := aside.readinessFrom(ctx, found[0]); err == nil {
 				return expression.Queries(&readiness.Spec)
 			}
 		}

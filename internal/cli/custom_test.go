@@ -54,6 +54,7 @@ func TestCustomChecksOnFiles(t *testing.T) {
 			for _, got := range []outcome{
 				run(t, dump, "check", "-f", "-", "-o", "json", "--readiness", file(t, "readiness.json", readiness)),
 				run(t, dump+readiness, "check", "-f", "-", "-o", "json"),
+				run(t, dump+strings.Replace(readiness, `"targetVersion": "1.31",`, "", 1), "check", "-f", "-", "-o", "json", "--from=next", "--target=1.31"),
 			} {
 				condition := meta.FindStatusCondition(got.status(t).Conditions, "CustomReady")
 				g.Expect(condition).To(And(HaveField("Status", BeEquivalentTo(c.want)), HaveField("Message", ContainSubstring(c.says))))

@@ -128,10 +128,10 @@ func (c *input) load(ctx context.Context, progress *progressLine) (*snapshot.Sna
 
 func (c *input) readFiles(ctx context.Context, chosen *v1alpha1.UpgradeReadiness) (*files.Result, error) {
 	memory.ExpectText()
-	dump, err := files.Read(ctx, c.paths, withQueries(ctx, files.Options{
+	dump, err := files.Read(ctx, c.paths, c.withQueries(ctx, files.Options{
 		Catalog: platforms.All.Catalog, CurrentVersion: c.currentVersion, AssumeComplete: c.assumeComplete, Helm: c.helm,
 		Namespace: *c.kube.Namespace, Now: time.Now(), Stdin: c.In, Editable: c.editable,
-	}, chosen, c.from))
+	}, chosen))
 	if err != nil {
 		return nil, err
 	}

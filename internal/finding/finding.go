@@ -2,6 +2,8 @@
 package finding
 
 import (
+	"slices"
+
 	"upgradereadiness.dev/operator/api/v1alpha1"
 	"upgradereadiness.dev/operator/internal/finding/phrase"
 )
@@ -60,7 +62,7 @@ func Statuses(findings []Finding) []v1alpha1.Finding {
 		}
 		return known[text]
 	}
-	var stored []v1alpha1.Finding
+	stored := slices.Grow([]v1alpha1.Finding(nil), len(findings))
 	for i := range findings {
 		stored = append(stored, findings[i].status(inert))
 	}

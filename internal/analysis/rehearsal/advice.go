@@ -41,7 +41,6 @@ func (a *adviser) advise(ctx context.Context) {
 		return
 	}
 	if roll.Overrun != nil {
-
 		roll.OverrunCertain = a.try(ctx, trial{fastest: true}).overran()
 	}
 	if roll.Pool.HighestParallelism > roll.Pool.Parallelism {
@@ -53,7 +52,7 @@ func (a *adviser) advise(ctx context.Context) {
 
 // doubtAt returns a stall or a stranded app that only a higher parallelism brings, or nil.
 func (a *adviser) doubtAt(ctx context.Context, parallelism int) *Doubt {
-	result, known := a.try(ctx, trial{change: Change{Parallelism: parallelism}}), a.summary.harms()
+	result := a.try(ctx, trial{change: Change{Parallelism: parallelism}})
 	if result.unfinished {
 		return &Doubt{}
 	}
@@ -62,12 +61,12 @@ func (a *adviser) doubtAt(ctx context.Context, parallelism int) *Doubt {
 	}
 	for _, record := range result.records {
 		for _, stall := range record.Stalls {
-			if !known[harm{obstacle: stall.Obstacle}] {
+			if !a.summary.has(harm{obstacle: stall.Obstacle}) {
 				return &Doubt{fmt.Sprintf("the roll stalls at %s, where %s", stall.Node, stall)}
 			}
 		}
 		for _, stranded := range record.Stranded {
-			if !known[harm{stranded: stranded.App}] {
+			if !a.summary.has(harm{stranded: stranded.App}) {
 				return &Doubt{fmt.Sprintf("%s loses %s for good", stranded.App.Ref, phrase.Count(stranded.Pods, "pod"))}
 			}
 		}

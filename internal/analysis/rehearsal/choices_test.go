@@ -64,3 +64,16 @@ func TestScoringOverlooksThePodLevelRequestsOfTheNewPod(t *testing.T) {
 		t.Errorf("it fits on %v and is best on %v, want both and small", fitting, best)
 	}
 }
+
+func TestAFixInALargeClusterIsTriedInTheOrderThatStalls(t *testing.T) {
+	// The roll stalls only if n0 goes before n1, whose drain makes room. No further node can take the pods.
+	const pinned = "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: kubernetes.io/hostname, operator: In, values: [n0, n1]}]}]}}}"
+	finished := checktest.BarePods("done", slices.Repeat([]string{"n1"}, thorough)...).Pods(func(_ int, pod *corev1.Pod) { pod.Status.Phase = corev1.PodSucceeded })
+	c := checktest.Of(checktest.Nodes(2), finished, checktest.BarePods("once", "n1").CPU("3500m"),
+		checktest.Deployment("web", "n0", "n0").CPU("1").Spec(pinned), checktest.Budget("web").MaxUnavailable("1"))
+
+	roll := rehearsalOf(t, c, checktest.Spec("nodePools: [{name: all}]")).Rolls(t.Context())[0]
+	if len(roll.Stalls) != 1 || roll.StalledOrders != 1 || roll.Stalls[0].Fixes != nil {
+		t.Fatalf("got stalls in %d orders, want one in one order and with no fix: %+v", roll.StalledOrders, roll.Stalls[0])
+	}
+}

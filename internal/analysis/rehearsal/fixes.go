@@ -2,7 +2,6 @@ package rehearsal
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"upgradereadiness.dev/operator/api/v1alpha1"
@@ -32,51 +31,65 @@ type trouble struct {
 	cause *model.Cause
 	fixes *[]Change
 	// harms must all be gone for a change to count as its fix.
-	harms []harm
+	harms     []harm
+	lastOrder int
+}
+
+func troublesOf(roll *Roll) []trouble {
+	var troubles []trouble
+	for _, stall := range roll.Stalls {
+		if first := stall.First; dependsOnRoll(&first.Cause) {
+			harms := []harm{{obstacle: first.Obstacle}}
+			if first.App != nil {
+				harms = append(harms, harm{stranded: first.App})
+			}
+			troubles = append(troubles, trouble{&first.Cause, &stall.Fixes, harms, stall.lastOrder})
+		}
+	}
+	for _, stranded := range roll.Stranded {
+		if first := stranded.First; dependsOnRoll(&first.Cause) {
+			troubles = append(troubles, trouble{&first.Cause, &stranded.Fixes, []harm{{stranded: first.App}}, stranded.lastOrder})
+		}
+	}
+	return troubles
 }
 
 // findFixes tries each change once for the whole pool. A change fixes what no longer happens in any order,
 // provided that nothing new does.
 func (a *adviser) findFixes(ctx context.Context) {
-	var troubles []trouble
-	for _, stall := range a.summary.roll.Stalls {
-		troubles = append(troubles, trouble{&stall.First.Cause, &stall.Fixes, []harm{{obstacle: stall.First.Obstacle}}})
-		if app := stall.First.App; app != nil {
-			troubles[len(troubles)-1].harms = append(troubles[len(troubles)-1].harms, harm{stranded: app})
-		}
-	}
-	for _, stranded := range a.summary.roll.Stranded {
-		troubles = append(troubles, trouble{&stranded.First.Cause, &stranded.Fixes, []harm{{stranded: stranded.First.App}}})
-	}
-	troubles = slices.DeleteFunc(troubles, func(t trouble) bool { return !dependsOnRoll(t.cause) })
-	enough, known := maxFixes, a.summary.harms()
+	troubles, enough := troublesOf(a.summary.roll), maxFixes
 	if a.part.cluster.large() {
 		enough = 1
 	}
 	for _, change := range a.changes() {
-		wanted := func(t trouble) bool { return len(*t.fixes) < enough && change.mayFix(t.cause, *t.fixes) }
-		if !slices.ContainsFunc(troubles, wanted) {
+		wanted := slices.DeleteFunc(slices.Clone(troubles), func(t trouble) bool { return len(*t.fixes) >= enough || !change.mayFix(t.cause, *t.fixes) })
+		if len(wanted) == 0 {
 			continue
 		}
-		result := a.try(ctx, trial{change: change})
+		result := a.try(ctx, trial{change: change, settled: func(o outcome) bool { return len(a.cured(wanted, o)) == 0 }})
 		if result.unfinished {
 			return
 		}
-		left := result.harms()
-		if delete(left, harm{}); change.Parallelism > 0 {
+		if change.Parallelism > 0 && len(a.cured(wanted, result)) > 0 {
 			if wave := a.tryWaves(ctx, change.Parallelism); wave != nil {
-				maps.Copy(left, harmsOf(wave))
+				result.records = append(result.records, wave)
 			}
 		}
-		if slices.ContainsFunc(slices.Collect(maps.Keys(left)), func(h harm) bool { return !known[h] }) {
-			continue
-		}
-		for _, t := range troubles {
-			if wanted(t) && !slices.ContainsFunc(t.harms, func(h harm) bool { return left[h] }) {
-				*t.fixes = append(*t.fixes, change)
-			}
+		for _, t := range a.cured(wanted, result) {
+			*t.fixes = append(*t.fixes, change)
 		}
 	}
+}
+
+// cured returns the troubles that an outcome is free of, or none if it has new harm.
+func (a *adviser) cured(troubles []trouble, result outcome) []trouble {
+	left := result.harms()
+	for h := range left {
+		if h != (harm{}) && !a.summary.has(h) {
+			return nil
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(troubles), func(t trouble) bool { return slices.ContainsFunc(t.harms, func(h harm) bool { return left[h] }) })
 }
 
 // mayFix spares the trials that cannot help, and a larger change of a kind that has helped.

@@ -64,16 +64,27 @@ func (o order) arrange(m *model.Model, pool *model.Pool, nodes []model.NodeID) [
 	case o.seed > 0:
 		sortBy(nodes, func(node model.NodeID) uint64 { return m.Nodes[node].Hash.Draw(o.seed) })
 	}
-	if first := o.first[pool]; first != nil {
-		sortBy(nodes, func(node model.NodeID) uint { return uint(slices.Index(first, node)) })
+	return inBatches(m, pool, o.first[pool], nodes)
+}
+
+// inBatches returns nodes with some of them first, as far as the drains under way and the platform's own order allow.
+func inBatches(m *model.Model, pool *model.Pool, first, nodes []model.NodeID) []model.NodeID {
+	arranged := append(make([]model.NodeID, 0, len(nodes)), first...)
+	for _, node := range nodes {
+		if !slices.Contains(first, node) {
+			arranged = append(arranged, node)
+		}
 	}
-	sortBy(nodes, func(node model.NodeID) int {
+	batch := func(node model.NodeID) int {
 		if m.Nodes[node].Progress == model.Draining {
 			return -1
 		}
 		return pool.Batch[m.Nodes[node].Like]
-	})
-	return nodes
+	}
+	if !slices.IsSortedFunc(arranged, func(a, b model.NodeID) int { return batch(a) - batch(b) }) {
+		sortBy(arranged, batch)
+	}
+	return arranged
 }
 
 // sortBy is stable, and works each key out once.

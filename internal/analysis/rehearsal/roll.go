@@ -44,6 +44,9 @@ type Seen[T any] struct {
 	Orders int
 	// Fixes are the changes with which it happened in none.
 	Fixes []Change
+
+	// lastOrder is the last of them, counted from 1.
+	lastOrder int
 }
 
 // Safe is a parallelism at which no order of all the pool's nodes stalls, strands a pod or overruns, and no outage
@@ -79,28 +82,22 @@ func harmsOf(record *sim.Record) map[harm]bool {
 	return harms
 }
 
-// causedHarm tells apart the causes of one harm, since each needs a fix or a waiver of its own.
-type causedHarm struct {
-	harm   harm
-	kind   model.CauseKind
-	object snapshot.Ref
-}
-
 // summary merges the records of one pool's orders into a Roll.
 type summary struct {
 	pool *model.Pool
 	roll *Roll
 	work int64
 
-	stalls   map[causedHarm]*Seen[sim.Stall]
-	stranded map[causedHarm]*Seen[sim.Stranded]
-	outages  map[*snapshot.App]*Seen[sim.Outage]
+	// These have an entry for each cause of a harm, since each needs a fix or a waiver of its own.
+	stalls   map[sim.Obstacle][]*Seen[sim.Stall]
+	stranded map[*snapshot.App][]*Seen[sim.Stranded]
+	outages  map[*snapshot.App][]*Seen[sim.Outage]
 }
 
 func newSummary(pool *model.Pool) *summary {
 	return &summary{
 		pool: pool, roll: &Roll{Pool: pool.Settings},
-		stalls: map[causedHarm]*Seen[sim.Stall]{}, stranded: map[causedHarm]*Seen[sim.Stranded]{}, outages: map[*snapshot.App]*Seen[sim.Outage]{},
+		stalls: map[sim.Obstacle][]*Seen[sim.Stall]{}, stranded: map[*snapshot.App][]*Seen[sim.Stranded]{}, outages: map[*snapshot.App][]*Seen[sim.Outage]{},
 	}
 }
 
@@ -113,15 +110,11 @@ func (s *summary) add(record *sim.Record, work int64) {
 	if roll.Orders == 1 || len(record.Stalls) > 0 && roll.StalledOrders == 1 {
 		roll.Timeline, roll.Duration = record.Timeline, record.Duration
 	}
-	roll.Stalls = count(roll.Stalls, s.stalls, record.Stalls, func(stall *sim.Stall) causedHarm {
-		return causedHarm{harm{obstacle: stall.Obstacle}, stall.Cause.Kind, stall.Cause.Object}
-	})
-	roll.Stranded = count(roll.Stranded, s.stranded, record.Stranded, func(stranded *sim.Stranded) causedHarm {
-		return causedHarm{harm{stranded: stranded.App}, stranded.Cause.Kind, stranded.Cause.Object}
-	})
-	roll.Outages = count(roll.Outages, s.outages, record.Outages, func(outage *sim.Outage) *snapshot.App { return outage.App })
+	roll.Stalls = count(roll.Stalls, s.stalls, record.Stalls, roll.Orders, func(stall *sim.Stall) (sim.Obstacle, *model.Cause) { return stall.Obstacle, &stall.Cause })
+	roll.Stranded = count(roll.Stranded, s.stranded, record.Stranded, roll.Orders, func(lost *sim.Stranded) (*snapshot.App, *model.Cause) { return lost.App, &lost.Cause })
+	roll.Outages = count(roll.Outages, s.outages, record.Outages, roll.Orders, func(outage *sim.Outage) (*snapshot.App, *model.Cause) { return outage.App, nil })
 	for _, outage := range record.Outages {
-		first := s.outages[outage.App].First
+		first := s.outages[outage.App][0].First
 		first.Parallel = first.Parallel || outage.Parallel
 	}
 	roll.Lost, roll.Returning, roll.SlowToStop = union(roll.Lost, record.Lost), union(roll.Returning, record.Returning), union(roll.SlowToStop, record.SlowToStop)
@@ -130,18 +123,20 @@ func (s *summary) add(record *sim.Record, work int64) {
 	}
 }
 
-// count adds what happened in one more order to a list and its index.
-func count[T any, K comparable](list []*Seen[T], index map[K]*Seen[T], happened []*T, keyOf func(*T) K) []*Seen[T] {
-	counted := map[K]bool{}
+// count adds what happened in one more order to a list and its index. An event's cause may be nil.
+func count[T any, K comparable](list []*Seen[T], index map[K][]*Seen[T], happened []*T, order int, describe func(*T) (K, *model.Cause)) []*Seen[T] {
 	for _, event := range happened {
-		key := keyOf(event)
-		if index[key] == nil {
-			index[key] = &Seen[T]{First: event}
-			list = append(list, index[key])
+		key, cause := describe(event)
+		at := slices.IndexFunc(index[key], func(seen *Seen[T]) bool {
+			_, other := describe(seen.First)
+			return cause == nil || cause.Kind == other.Kind && cause.Object == other.Object
+		})
+		if at < 0 {
+			list = append(list, &Seen[T]{First: event})
+			at, index[key] = len(index[key]), append(index[key], list[len(list)-1])
 		}
-		if !counted[key] {
-			counted[key] = true
-			index[key].Orders++
+		if seen := index[key][at]; seen.lastOrder != order {
+			seen.Orders, seen.lastOrder = seen.Orders+1, order
 		}
 	}
 	return list
@@ -153,18 +148,9 @@ func union(a, b []*snapshot.App) []*snapshot.App {
 	return slices.Compact(all)
 }
 
-func (s *summary) harms() map[harm]bool {
-	harms := map[harm]bool{}
-	for key := range s.stalls {
-		harms[key.harm] = true
-	}
-	for key := range s.stranded {
-		harms[key.harm] = true
-	}
-	if s.roll.Overrun != nil {
-		harms[harm{}] = true
-	}
-	return harms
+// has reports whether some order has shown a harm.
+func (s *summary) has(h harm) bool {
+	return s.stalls[h.obstacle] != nil || s.stranded[h.stranded] != nil || h == harm{} && s.roll.Overrun != nil
 }
 
 func (s *summary) workPerOrder() int64 { return s.work / int64(max(s.roll.Orders, 1)) }

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"sync"
 
 	"upgradereadiness.dev/operator/internal/analysis/nodepool"
 	"upgradereadiness.dev/operator/internal/analysis/rehearsal/model"
@@ -80,11 +81,13 @@ func (p *part) dangerousOrders(ctx context.Context) []order {
 	found := make([][]order, len(pools))
 	sideBySide(len(pools), func(i int) {
 		s := p.summaries[pools[i]]
-		known, allowance := s.harms(), &allowance{left: s.workPerOrder() + probeWork/int64(len(p.cluster.model.Pools))}
+		probed, allowance := map[harm]bool{}, &allowance{left: s.workPerOrder() + probeWork/int64(len(p.cluster.model.Pools))}
+		known := func(h harm) bool { return s.has(h) || probed[h] }
 		for o, record := range p.probe(ctx, p.settled, pools[i], pools[i].Settings, known, allowance) {
-			before := len(known)
-			if maps.Copy(known, harmsOf(record)); len(known) > before {
+			harms := harmsOf(record)
+			if maps.DeleteFunc(harms, func(h harm, _ bool) bool { return known(h) }); len(harms) > 0 {
 				found[i] = append(found[i], o)
+				maps.Copy(probed, harms)
 			}
 			if len(found[i]) == maxDangerousOrders {
 				break
@@ -104,13 +107,15 @@ func (p *part) dangerousOrders(ctx context.Context) []order {
 }
 
 // probe rolls only the first wave of each dangerous order of a pool, for as long as an allowance lasts. It passes over
-// those that endanger a PDB which is known to stall the pool.
-func (p *part) probe(ctx context.Context, from *sim.State, pool *model.Pool, settings *nodepool.Pool, known map[harm]bool, allowance *allowance) iter.Seq2[order, *sim.Record] {
+// those that endanger a PDB which is known to stall the pool. Known may be nil.
+func (p *part) probe(ctx context.Context, from *sim.State, pool *model.Pool, settings *nodepool.Pool, known func(harm) bool, allowance *allowance) iter.Seq2[order, *sim.Record] {
 	return func(yield func(order, *sim.Record) bool) {
-		tried := map[string]bool{}
+		const seed = 1
+		m, tried := p.cluster.model, map[string]bool{}
+		seeded := sync.OnceValue(func() []model.NodeID { return order{seed: seed}.arrange(m, pool, pool.ToRoll) })
 		for _, w := range p.waves[pool] {
 			first := w.nodesFor(settings.Parallelism)
-			if first == nil || w.pdb != nil && known[harm{obstacle: sim.Obstacle{PDB: w.pdb}}] {
+			if first == nil || w.pdb != nil && known != nil && known(harm{obstacle: sim.Obstacle{PDB: w.pdb}}) {
 				continue
 			}
 			key := fmt.Sprint(slices.Sorted(slices.Values(first)))
@@ -120,9 +125,11 @@ func (p *part) probe(ctx context.Context, from *sim.State, pool *model.Pool, set
 			if tried[key] = true; allowance.spent() || ctx.Err() != nil {
 				return
 			}
-			o := order{seed: 1, first: map[*model.Pool][]model.NodeID{pool: first}}
-			roll := sim.PoolRoll{Pool: pool, Settings: settings, Order: o.arrange(p.cluster.model, pool, pool.ToRoll), Only: min(settings.Parallelism, len(pool.ToRoll))}
-			result := p.cluster.rollFork(ctx, from, p.cluster.options(o), []sim.PoolRoll{roll})
+			o := order{seed: seed, first: map[*model.Pool][]model.NodeID{pool: first}}
+			roll := sim.PoolRoll{Pool: pool, Settings: settings, Order: inBatches(m, pool, first, seeded()), Only: min(settings.Parallelism, len(pool.ToRoll))}
+			options := p.cluster.options(o)
+			options.Brief = true
+			result := p.cluster.rollFork(ctx, from, options, []sim.PoolRoll{roll})
 			if allowance.left -= result.Work; !yield(o, result.Records[0]) {
 				return
 			}

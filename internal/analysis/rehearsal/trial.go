@@ -34,6 +34,8 @@ type trial struct {
 	change Change
 	// untilHarm asks only whether there is harm, and fastest leaves out all time that is merely assumed.
 	untilHarm, fastest bool
+	// settled reports whether the first order has answered the question. It may be nil.
+	settled func(outcome) bool
 	// whole also rolls the nodes that a roll under way has finished.
 	whole bool
 }
@@ -60,7 +62,7 @@ func (c *cluster) large() bool { return len(c.model.Snapshot.Pods) > thorough }
 // which costs less memory than keeping the cluster as each found it. Each stage hands that on before its own trials.
 func (p *part) advise(ctx context.Context) {
 	orders := p.orders
-	if p.cluster.large() {
+	if p.cluster.large() && !slices.ContainsFunc(slices.Concat(p.stages...), p.troubledByNameOrder) {
 		// The first order is name order, which no drainer follows.
 		orders = orders[1:]
 	}
@@ -79,8 +81,9 @@ func (p *part) advise(ctx context.Context) {
 		after := slices.Clone(before)
 		if i < rollsOn {
 			sideBySide(len(orders), func(n int) {
-				after[n] = p.cluster.fork(before[n])
-				after[n].Roll(ctx, p.cluster.options(orders[n]), orders[n].plan(p.cluster.model, stage))
+				options := p.cluster.options(orders[n])
+				options.Brief, after[n] = true, p.cluster.fork(before[n])
+				after[n].Roll(ctx, options, orders[n].plan(p.cluster.model, stage))
 			})
 		}
 		handed[i+1] <- after
@@ -109,8 +112,14 @@ func (p *part) stagesToRollAgain() int {
 
 func (p *part) wantsFix(pool *model.Pool) bool {
 	roll := p.summaries[pool].roll
-	return roll.Overrun != nil || slices.ContainsFunc(roll.Stalls, func(s *Seen[sim.Stall]) bool { return dependsOnRoll(&s.First.Cause) }) ||
-		slices.ContainsFunc(roll.Stranded, func(s *Seen[sim.Stranded]) bool { return dependsOnRoll(&s.First.Cause) })
+	return roll.Overrun != nil || len(troublesOf(roll)) > 0
+}
+
+// troubledByNameOrder reports whether a pool may have some trouble in the first order alone. Without that order, any
+// change would seem to cure it.
+func (p *part) troubledByNameOrder(pool *model.Pool) bool {
+	roll := p.summaries[pool].roll
+	return roll.Overrun != nil || slices.ContainsFunc(troublesOf(roll), func(t trouble) bool { return t.lastOrder == 1 })
 }
 
 // try runs the first order alone, which is mostly enough to show harm, and then the others side by side.
@@ -120,7 +129,7 @@ func (a *adviser) try(ctx context.Context, t trial) outcome {
 		if a.allowance.spent() {
 			result.unfinished = true
 		}
-		if result.unfinished || result.harmed && t.untilHarm {
+		if result.unfinished || result.harmed && (t.untilHarm || t.settled != nil && t.settled(result)) {
 			break
 		}
 		results := make([]sim.Result, orders[1]-orders[0])
@@ -139,7 +148,7 @@ func (a *adviser) try(ctx context.Context, t trial) outcome {
 func (a *adviser) tryOrder(ctx context.Context, t trial, index int, workLimit int64) sim.Result {
 	c, o, pool := a.part.cluster, a.orders[index], a.summary.pool
 	options := c.options(o)
-	options.UntilHarm, options.HonorTaints, options.WorkLimit = t.untilHarm, t.change.HonorTaints, workLimit
+	options.Brief, options.UntilHarm, options.HonorTaints, options.WorkLimit = true, t.untilHarm, t.change.HonorTaints, workLimit
 	if t.fastest {
 		options.Timing = sim.Timing{}
 	}

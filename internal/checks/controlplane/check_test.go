@@ -117,13 +117,17 @@ func TestOpenShiftsOwnVerdict(t *testing.T) {
 			"status: {conditions: [{type: Upgradeable, status: 'False', reason: Why}, " + more + "]}}")
 	}
 	version := component("ClusterVersion", "version", "")
+	updating := func(to string) checktest.YAML {
+		return component("ClusterVersion", "version", "{type: Progressing, status: 'True'}], history: [{version: "+to+"}, {version: 4.17.3}")
+	}
 	checktest.RunCases(t, map[string]checktest.Case{
 		"not upgradeable": {Cluster: of(version), Want: want("Blocker PlatformAdvisesAgainstUpgrade ClusterVersion/version"), Says: []string{"(Why)"}},
 		"the operator is the cause": {
 			Cluster: of(version, component("ClusterOperator", "storage", "")), Want: want("Blocker PlatformAdvisesAgainstUpgrade ClusterOperator/storage"),
 		},
-		"a patch update":          {Cluster: of(version), Spec: "targetVersion: 1.30.9"},
-		"the update is under way": {Cluster: of(component("ClusterVersion", "version", "{type: Progressing, status: 'True'}"))},
+		"a patch update":            {Cluster: of(version), Spec: "targetVersion: 1.30.9"},
+		"the update is under way":   {Cluster: of(updating("4.18.1"))},
+		"only a patch is under way": {Cluster: of(updating("4.17.9")), Want: want("Blocker PlatformAdvisesAgainstUpgrade ClusterVersion/version")},
 	}, Check)
 }
 

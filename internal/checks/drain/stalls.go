@@ -39,16 +39,16 @@ func (r *report) stall(roll *rehearsal.Roll, seen *rehearsal.Seen[sim.Stall]) []
 		block()
 		return []finding.Finding{stuck}
 	}
-	where := fmt.Sprintf("The roll of %s stalls at %s in %d of %d rehearsed orders", roll.Pool, stall.Node, seen.Orders, roll.Orders)
-	if r.node != "" {
-		where = fmt.Sprintf("The drain of %s stalls in %d of %d rehearsed orders", r.node, seen.Orders, roll.Orders)
-	}
 	if cause := r.explanationOfStall(stall); cause != nil && !r.reported[object] {
-		if stall.Pod != "" {
-			where += fmt.Sprintf(", on pod %s/%s", stall.App.Ref.Namespace, stall.Pod)
-		}
 		if !r.waived(cause) {
 			block()
+		}
+		if r.linked[cause.Object] {
+			return nil
+		}
+		where := r.where(roll, seen)
+		if stall.Pod != "" {
+			where += fmt.Sprintf(", on pod %s/%s", stall.App.Ref.Namespace, stall.Pod)
 		}
 		return r.link(cause, where+".")
 	}
@@ -59,8 +59,15 @@ func (r *report) stall(roll *rehearsal.Roll, seen *rehearsal.Seen[sim.Stall]) []
 		return nil
 	}
 	r.reported[object] = true
-	return []finding.Finding{RollStalls.On(object, fmt.Sprintf("%s. There, %s.%s%s", where, stall, r.alsoHit(object, stall.App), afterTimeout(roll.Pool, stall)),
+	return []finding.Finding{RollStalls.On(object, fmt.Sprintf("%s. There, %s.%s%s", r.where(roll, seen), stall, r.alsoHit(object, stall.App), afterTimeout(roll.Pool, stall)),
 		remedy(roll, &stall.Cause, seen.Fixes, stall.PDBs)...)}
+}
+
+func (r *report) where(roll *rehearsal.Roll, seen *rehearsal.Seen[sim.Stall]) string {
+	if r.node != "" {
+		return fmt.Sprintf("The drain of %s stalls in %d of %d rehearsed orders", r.node, seen.Orders, roll.Orders)
+	}
+	return fmt.Sprintf("The roll of %s stalls at %s in %d of %d rehearsed orders", roll.Pool, seen.First.Node, seen.Orders, roll.Orders)
 }
 
 func objectOf(roll *rehearsal.Roll, stall *sim.Stall) snapshot.Ref {

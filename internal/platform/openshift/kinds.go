@@ -4,6 +4,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/version"
 
 	"upgradereadiness.dev/operator/internal/platform"
 	"upgradereadiness.dev/operator/internal/snapshot"
@@ -37,17 +38,15 @@ type MachineConfigPool struct {
 	Paused, Degraded bool
 }
 
-type statusFields struct {
-	Conditions platform.Conditions `json:"conditions,omitempty"`
-}
-
 type poolFields struct {
 	Spec struct {
 		NodeSelector   *metav1.LabelSelector `json:"nodeSelector,omitempty"`
 		MaxUnavailable *intstr.IntOrString   `json:"maxUnavailable,omitempty"`
 		Paused         bool                  `json:"paused,omitempty"`
 	} `json:"spec"`
-	Status statusFields `json:"status"`
+	Status struct {
+		Conditions platform.Conditions `json:"conditions,omitempty"`
+	} `json:"status"`
 }
 
 func compactPool(meta snapshot.Meta, fields *poolFields, read *catalog.FieldReader) snapshot.Object {
@@ -62,17 +61,31 @@ type Component struct {
 	snapshot.Meta
 	// NotUpgradeable is the reason when the Upgradeable condition is False.
 	NotUpgradeable string
-	// Progressing means that the Progressing condition is True.
-	Progressing bool
+	// ChangesMinor means that an update is under way, and is not known to stay within one minor.
+	ChangesMinor bool
 }
 
 type componentFields struct {
-	Status statusFields `json:"status"`
+	Status struct {
+		Conditions platform.Conditions `json:"conditions,omitempty"`
+		// History is the ClusterVersion's, with the newest update first.
+		History []struct {
+			Version string `json:"version,omitempty"`
+		} `json:"history,omitempty"`
+	} `json:"status"`
 }
 
 func compactComponent(meta snapshot.Meta, fields *componentFields) snapshot.Object {
-	conditions := fields.Status.Conditions
+	conditions, history := fields.Status.Conditions, fields.Status.History
+	patches := len(history) > 1 && sameMinor(history[0].Version, history[1].Version)
 	return &Component{
-		Meta: meta, NotUpgradeable: conditions.Reason("Upgradeable", metav1.ConditionFalse), Progressing: conditions.Reason("Progressing", metav1.ConditionTrue) != "",
+		Meta: meta, NotUpgradeable: conditions.Reason("Upgradeable", metav1.ConditionFalse),
+		ChangesMinor: conditions.Reason("Progressing", metav1.ConditionTrue) != "" && !patches,
 	}
+}
+
+func sameMinor(a, b string) bool {
+	x, errX := version.ParseMajorMinor(a)
+	y, errY := version.ParseMajorMinor(b)
+	return errX == nil && errY == nil && x.EqualTo(y)
 }

@@ -45,10 +45,10 @@ func judgePool(in *nodepool.Upgrade, p *nodepool.Pool, settings *MachineConfigPo
 }
 
 // refusals names the operators that refuse a minor update, or else the ClusterVersion, which sums them up.
-// While an update runs, the condition is about the next one.
+// While a minor update runs, the condition is about the next one.
 func refusals(in *nodepool.Upgrade) []finding.Finding {
 	versions := ClusterVersions.List(in.Snapshot)
-	if in.Target <= in.Current || slices.ContainsFunc(versions, func(c *Component) bool { return c.Progressing }) {
+	if in.Target <= in.Current || slices.ContainsFunc(versions, func(c *Component) bool { return c.ChangesMinor }) {
 		return nil
 	}
 	var findings []finding.Finding

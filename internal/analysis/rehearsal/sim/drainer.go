@@ -29,8 +29,9 @@ type drainer struct {
 	api      *evictionAPI
 	recorder *recorder
 
-	rolls  []*poolRoll
-	drains []*drain
+	rolls []*poolRoll
+	// drains has room for all from the start, since others point into it.
+	drains []drain
 	// drainOf holds the drain of each node, and the one that waits for each successor of a pool that does not surge.
 	drainOf map[model.NodeID]*drain
 	// surging holds the roll that has asked for each of the other successors.
@@ -55,6 +56,7 @@ type poolRoll struct {
 	started, busy int
 	// launched counts the successors that have been asked for, and arrived those that are ready.
 	launched, arrived int
+	stalled           bool
 	record            *Record
 }
 
@@ -70,16 +72,19 @@ func newDrainer(r *run, pools []PoolRoll) drainer {
 		drainOf: map[model.NodeID]*drain{}, surging: map[model.NodeID]*poolRoll{}, evictions: r.state.scratch.evictions[:0],
 		turns: r.state.scratch.turns, sorted: r.state.scratch.sorted,
 	}
+	drains := 0
 	for _, plan := range pools {
 		roll := &poolRoll{plan: plan, surge: min(plan.Settings.Surge(plan.Settings.Parallelism), len(plan.Order)), record: &Record{}}
-		for _, node := range plan.Order[:cmp.Or(plan.Only, len(plan.Order))] {
-			roll.waiting = append(roll.waiting, waitingNode{node, model.None})
+		roll.waiting = make([]waitingNode, cmp.Or(plan.Only, len(plan.Order)))
+		for i := range roll.waiting {
+			roll.waiting[i] = waitingNode{plan.Order[i], model.None}
 		}
 		for range roll.surge {
 			d.launch(roll)
 		}
-		d.rolls = append(d.rolls, roll)
+		d.rolls, drains = append(d.rolls, roll), drains+len(roll.waiting)
 	}
+	d.drains = slices.Grow(r.state.scratch.drains[:0], drains)
 	return d
 }
 
@@ -172,11 +177,12 @@ func (d *drainer) start(roll *poolRoll, node model.NodeID) {
 		}
 	}
 	s.scheduler.Mark(node, roll.plan.Pool.Taint)
-	started := &drain{
+	d.drains = append(d.drains, drain{
 		index: int32(len(d.drains)), node: node, roll: roll, lastGone: d.clock.now,
 		timeline: nodepool.NodeRoll{Node: s.model.Nodes[node].Source.Name, Wave: roll.started/settings.Parallelism + 1, Start: d.clock.now},
-	}
-	d.drains, d.drainOf[node] = append(d.drains, started), started
+	})
+	started := &d.drains[len(d.drains)-1]
+	d.drainOf[node] = started
 	roll.started++
 	roll.busy++
 	if !settings.SkipsDrain {
@@ -246,7 +252,8 @@ func (d *drainer) noteBinding(id model.ReplicaID, node model.NodeID) {
 }
 
 func (d *drainer) records() []*Record {
-	for _, drain := range d.drains {
+	for i := 0; i < len(d.drains) && !d.options.Brief; i++ {
+		drain := &d.drains[i]
 		record := drain.roll.record
 		record.Timeline = append(slices.Grow(record.Timeline, drain.roll.started-len(record.Timeline)), drain.timeline)
 	}

@@ -38,7 +38,7 @@ type pendingPod struct {
 }
 
 func newLifecycle(s *State, clock *clock, options *Options, bound func(model.ReplicaID, model.NodeID)) lifecycle {
-	l := lifecycle{state: s, clock: clock, options: options, bound: bound, pending: s.scratch.pending[:0], waiting: map[awaited][]podRef{}}
+	l := lifecycle{state: s, clock: clock, options: options, bound: bound, pending: s.scratch.pending[:0], fresh: s.scratch.fresh[:0], waiting: map[awaited][]podRef{}}
 	for i, pod := range s.pods {
 		switch id := model.ReplicaID(i); {
 		case pod.phase == model.Starting:

@@ -114,7 +114,7 @@ func (a *evictionAPI) overrode(app *model.App) bool {
 
 func (r *recorder) noteDuration(d *drain) {
 	record, took := d.roll.record, d.timeline.Drained-d.timeline.Start
-	if limit := d.roll.plan.Settings.DrainTimeout; limit == 0 || took <= limit || len(record.Stalls) > 0 || d.last == nil {
+	if limit := d.roll.plan.Settings.DrainTimeout; limit == 0 || took <= limit || d.roll.stalled || d.last == nil {
 		return
 	}
 	r.harmed, record.Overrun = true, cmp.Or(record.Overrun, &Overrun{})

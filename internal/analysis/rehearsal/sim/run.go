@@ -32,6 +32,8 @@ type Options struct {
 	UntilHarm bool
 	// Explain gives each stranded app its cause, which costs a look at every node.
 	Explain bool
+	// Brief leaves out the timeline, and the stalls that every order has: those on a PDB that never allows an eviction.
+	Brief bool
 	// WorkLimit ends the rehearsal unfinished. Zero is no limit.
 	WorkLimit int64
 	// Observer may be nil.
@@ -104,7 +106,7 @@ func (s *State) Roll(ctx context.Context, options Options, pools []PoolRoll) Res
 		first.Lost = append(first.Lost, r.pods.preempted...)
 		r.recorder.findStranded(first, &r.api)
 	}
-	s.scratch = scratch{r.recorder.readyBefore, r.recorder.lastTaken, r.drainer.evictions, r.drainer.sorted, r.drainer.turns, r.pods.pending, r.clock.spare}
+	s.scratch = scratch{r.recorder.readyBefore, r.recorder.lastTaken, r.drainer.evictions, r.drainer.sorted, r.drainer.turns, r.drainer.drains, r.pods.pending, r.pods.fresh, r.clock.spare}
 	return Result{Records: r.drainer.records(), Harmed: r.recorder.harmed, Unfinished: !finished, Work: r.work()}
 }
 
@@ -145,7 +147,7 @@ func (r *run) handle(e event) {
 	case podStopped:
 		r.pods.stopped(e.pod.id)
 	case drainEnded:
-		r.drainer.retire(r.drainer.drains[e.subject])
+		r.drainer.retire(&r.drainer.drains[e.subject])
 	case nodeBooted:
 		r.nodes.boot(model.NodeID(e.subject))
 	}

@@ -87,6 +87,12 @@ func (s *State) serviceBehind(cause *model.Cause) *model.Service {
 }
 
 func (r *run) passEviction(e *eviction, obstacle Obstacle) {
+	if pdb := obstacle.PDB; r.options.Brief && pdb != nil && pdb.NeverAllows && pdb.Source.Release == nil {
+		if _, again := r.api.overrides[pdb]; !again {
+			r.api.overrides[pdb], e.drain.roll.stalled = override{healthy: r.state.pdbHealthy[pdb.ID]}, true
+			return
+		}
+	}
 	step := Evict
 	if obstacle.Cause != nil {
 		if terminate, _ := r.state.failure(r.state.cluster.TemplateOf(e.pod.id).Terminate, r.api.ignored); terminate == obstacle.Cause || obstacle.Cause.Kind == model.PodNeverEnds {
@@ -98,7 +104,7 @@ func (r *run) passEviction(e *eviction, obstacle Obstacle) {
 		stall.Cause = causeOfAction(e.treatment.Action, e.drain.roll.plan.Settings.Drainer)
 		r.api.ignoredApps[obstacle.App] = true
 	}
-	if r.pass(stall, e.drain.roll, e.pod.id) && e.drain.timeline.Stall == "" {
+	if r.pass(stall, e.drain.roll, e.pod.id) && e.drain.timeline.Stall == "" && !r.options.Brief {
 		e.drain.timeline.Stall = stall.String()
 	}
 }
@@ -168,7 +174,7 @@ func (r *run) pass(stall *Stall, roll *poolRoll, id model.ReplicaID) bool {
 			return false
 		}
 	}
-	roll.record.Stalls = append(roll.record.Stalls, stall)
+	roll.record.Stalls, roll.stalled = append(roll.record.Stalls, stall), true
 	return true
 }
 

@@ -37,7 +37,9 @@ type scratch struct {
 	lastTaken         []*drain
 	evictions, sorted []eviction
 	turns             []uint64
+	drains            []drain
 	pending           []pendingPod
+	fresh             []model.ReplicaID
 	events            [][]event
 }
 
