@@ -241,3 +241,19 @@ func TestRefusedChanges(t *testing.T) {
 		NewWithT(t).Expect(err).To(MatchError(ContainSubstring(cause)), change)
 	}
 }
+
+func TestAPolicySeesTheAnnotationsOfAChangedTemplate(t *testing.T) {
+	g := NewWithT(t)
+	cluster := ct.Of(ct.Nodes(2), ct.Deployment("web", "n0", "n1"), ct.YAML(`
+{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: owned}, spec: {
+  matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}]},
+  validations: [{expression: "object.metadata.?annotations.owner.hasValue()"}]}}
+---
+{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicyBinding, metadata: {name: owned}, spec: {policyName: owned, validationActions: [Deny]}}`)).Snapshot(t)
+	for key, ready := range map[string]string{"owner": "True", "team": "False"} {
+		settled, err := settle(t, cluster, patch("Deployment", "web", "template: {metadata: {annotations: {"+key+": retail}}}"))
+		g.Expect(err).NotTo(HaveOccurred())
+		status := engine.New().Evaluate(t.Context(), settled, ct.Spec("")).Status
+		g.Expect(status.Conditions[0].Status).To(BeEquivalentTo(ready), "%s: %+v", key, status.Findings)
+	}
+}

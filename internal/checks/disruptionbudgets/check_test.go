@@ -21,8 +21,10 @@ const (
 )
 
 var (
-	never = []string{"Blocker BudgetNeverAllowsEviction PodDisruptionBudget/web"}
-	short = []string{"Blocker BudgetShortOfHealthyPods PodDisruptionBudget/web"}
+	never     = []string{"Blocker BudgetNeverAllowsEviction PodDisruptionBudget/web"}
+	short     = []string{"Blocker BudgetShortOfHealthyPods PodDisruptionBudget/web"}
+	mayMend   = []string{"Warning BudgetShortOfHealthyPods PodDisruptionBudget/web"}
+	allAtOnce = "nodePools: [{name: all, updateConfig: {maxUnavailablePercentage: 100}}]"
 )
 
 // on is a cluster of three nodes.
@@ -183,6 +185,10 @@ func TestShortOrRecovering(t *testing.T) {
 			"maxUnavailable 1 of 3 replicas keeps 2 healthy, and 2 are healthy or starting, so no healthy pod can be evicted: web-0 is in CrashLoopBackOff.",
 			"Repair Deployment web, or set maxUnavailable to 2.",
 		}},
+		"it crashes beside its twins":                {Cluster: on(ct.Deployment("web", "n0", "n0", "n0").Unready(1, time.Hour, crashLoop), one()), Want: mayMend},
+		"one wave drains them all":                   {Cluster: on(web().Unready(1, time.Hour, crashLoop), one()), Spec: allAtOnce, Want: mayMend, Says: []string{"only if the replacement starts"}},
+		"but no rehearsal judges the replacement":    {Cluster: on(web().Unready(1, time.Hour, crashLoop), one()), Spec: allAtOnce + "\nchecks: [{name: Drain, mode: Audit}]", Want: short},
+		"but the broken ones are refused too":        {Cluster: on(web().Unready(2, time.Hour, crashLoop), one()), Spec: allAtOnce, Want: short},
 		"AlwaysAllow does not free the healthy ones": {Cluster: on(web().Unready(1, time.Hour, crashLoop), one().With(alwaysAllow)), Want: short},
 		"every replica crashes": {Cluster: on(web().Unready(3, time.Hour, crashLoop), newPDB().MinAvailable("1")), Want: short,
 			Says: []string{"refuses even the unready pods", "or set unhealthyPodEvictionPolicy to AlwaysAllow."}},

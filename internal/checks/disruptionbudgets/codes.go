@@ -13,10 +13,11 @@ var (
 		Fix: "Apply the change in the finding, which is the smallest that lets one pod go, or run more replicas.",
 	}
 	ShortOfHealthyPods = &finding.Code{
-		Name: "BudgetShortOfHealthyPods", Severities: finding.As(finding.Blocker), PrintsCommands: true,
+		Name: "BudgetShortOfHealthyPods", Severities: finding.As(finding.Blocker, finding.Warning), PrintsCommands: true,
 		Harm: finding.Stall, Part: finding.OfRoll, Gist: "is short of healthy pods",
 		Meaning: "A PodDisruptionBudget has no headroom because some of its pods are down and not recovering: they are in back-off, " +
-			"have been unready for five minutes, have no node to go to, or are not being created.",
+			"have been unready for five minutes, have no node to go to, or are not being created. It is a Warning if one wave drains " +
+			"all its pods, and the broken ones have healthy twins and no volume.",
 		Why: "The eviction API refuses the healthy pods. Unless `unhealthyPodEvictionPolicy` is `AlwaysAllow`, it also refuses " +
 			"the unready ones while the PDB is not met.",
 		Fix: "Repair the pods that the finding names. Or loosen the PDB as it says, and accept fewer healthy pods during the drain.",

@@ -21,11 +21,36 @@ func (a *audit) short(s *standing) finding.Finding {
 	case !refused.unready && s.evicts.unready:
 		outcome = "no healthy pod can be evicted"
 	}
+	severity, message := finding.Blocker, fmt.Sprintf("%s, and %d %s healthy or starting, so %s: %s.",
+		arithmetic(s.Budget, s.full), s.potential, phrase.Choose(s.potential, "is", "are"), outcome, a.troubles(s))
+	if !refused.unready && a.drainReplacesStuckPods(s) {
+		severity, message = finding.Warning, message+" The same wave evicts what is broken, and goes on only if the replacement starts."
+	}
 	c := a.smallestChange(s)
-	return ShortOfHealthyPods.On(s.Ref(),
-		fmt.Sprintf("%s, and %d %s healthy or starting, so %s: %s.",
-			arithmetic(s.Budget, s.full), s.potential, phrase.Choose(s.potential, "is", "are"), outcome, a.troubles(s)),
-		c.step(s.Budget, fmt.Sprintf("Repair %s, or %s.", s.troubled(), c.advice())))
+	return ShortOfHealthyPods.At(severity, s.Ref(), message, c.step(s.Budget, fmt.Sprintf("Repair %s, or %s.", s.troubled(), c.advice())))
+}
+
+// drainReplacesStuckPods reports whether, in any order, no healthy pod's drain begins before those of the stuck pods,
+// and their replacements are like pods that work. The Drain check then judges whether those can run.
+func (a *audit) drainReplacesStuckPods(s *standing) bool {
+	stays := func(stuck *snapshot.Pod) bool {
+		works := func(pod *snapshot.Pod) bool {
+			return pod.Healthy() && pod.Owner == stuck.Owner && pod.Spec == stuck.Spec
+		}
+		waits := func(pod *snapshot.Pod) bool { return a.evicted(pod) && !a.drainedTogether(pod.Node, stuck.Node) }
+		return !a.evicted(stuck) || stuck.Owner == nil || len(stuck.Claims) > 0 || !slices.ContainsFunc(s.Pods, works) || slices.ContainsFunc(s.Pods, waits)
+	}
+	return a.in.Spec.ModeOf(v1alpha1.CheckDrain) == v1alpha1.ModeEnforce && s.potential < s.full && !slices.ContainsFunc(s.shares, func(share *share) bool {
+		return share.absent+int32(len(share.overdue)) > 0 || slices.ContainsFunc(share.stuck, stays)
+	})
+}
+
+func (a *audit) drainedTogether(node, other string) bool {
+	pool := a.in.Plan().Of(node)
+	if pool == nil || pool.Unread != nil || pool != a.in.Plan().Of(other) {
+		return false
+	}
+	return node == other || pool.Parallelism >= len(pool.Nodes) && len(pool.Drainer.Order(slices.Clone(pool.Nodes))) <= 1
 }
 
 // drainCheckReports reports whether the PDB is short only because a drain under way has evicted pods that have
