@@ -103,7 +103,10 @@ func (e *evaluator) refresh(notBefore time.Time) {
 		return
 	}
 	if e.evidence == nil || e.evidence.Now.Before(notBefore) || e.evidence.Now.Before(*e.roundStarted.Load()) || time.Now().After(e.evidence.Expires) {
-		e.earlier, e.outcomes = e.outcomes, map[string]*outcome{}
-		e.evidence = collector.Evidence(e.evidence)
+		// A round that was broken off leaves nothing to keep.
+		if len(e.outcomes) > 0 {
+			e.earlier = e.outcomes
+		}
+		e.outcomes, e.evidence = map[string]*outcome{}, collector.Evidence(e.evidence)
 	}
 }

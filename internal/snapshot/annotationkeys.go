@@ -3,7 +3,6 @@ package snapshot
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"slices"
 )
 
 // AnnotationKeys says which annotations a template has, for the policies that ask. It holds a digest of each key, as
@@ -27,7 +26,7 @@ func (k AnnotationKeys) Has(key string) bool { return k.digests.Has(DigestOfKey(
 // Empty reports whether there is no annotation.
 func (k AnnotationKeys) Empty() bool { return k.digests.Empty() }
 
-// Within reports whether another template has all of these annotations.
-func (k AnnotationKeys) Within(other AnnotationKeys) bool {
-	return !slices.ContainsFunc(k.digests.List(), func(digest string) bool { return !other.digests.Has(digest) })
+// With returns the keys and one more.
+func (k AnnotationKeys) With(key string) AnnotationKeys {
+	return NewAnnotationKeys(append(k.digests.List(), DigestOfKey(key))...)
 }

@@ -21,7 +21,7 @@ type Origin struct {
 	FromFiles bool
 	// NoManagedFields marks files that hold only manifests, or a dump in which no object has managedFields.
 	NoManagedFields bool
-	// Abridged marks a saved snapshot from a release that kept less: no admission policies, finalizers or ConfigMap names of pods.
+	// Abridged marks a saved snapshot from a release that kept less of what admission needs.
 	Abridged bool
 }
 

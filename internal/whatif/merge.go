@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"reflect"
 	"regexp"
+	"slices"
+	"strings"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -12,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 
+	"upgradereadiness.dev/operator/internal/snapshot"
 	"upgradereadiness.dev/operator/internal/snapshot/catalog"
 )
 
@@ -52,6 +55,7 @@ func merge(source *catalog.Source, manifest string, change Change) (merged, erro
 		if next, err = patched(source, manifest, change); err != nil {
 			return merged{}, err
 		}
+		forgetAnnotations(next, given)
 		result.patchesTemplate = !reflect.DeepEqual(field(old, "spec", "template"), field(next, "spec", "template")) ||
 			!reflect.DeepEqual(field(old, "spec", "jobTemplate"), field(next, "spec", "jobTemplate"))
 	} else {
@@ -90,6 +94,20 @@ func patched(source *catalog.Source, manifest string, change Change) (fields, er
 		return nil, err
 	}
 	return next, nil
+}
+
+// forgetAnnotations makes a patch's deletions from a template's annotations, of which only digests are kept.
+func forgetAnnotations(next, patch fields) {
+	for _, template := range [][]string{{"spec", "template"}, {"spec", "jobTemplate", "spec", "template"}} {
+		path := slices.Concat(template, []string{"metadata", "annotations"})
+		given, _ := field(patch, path...).(fields)
+		kept, _ := field(next, path...).(fields)
+		for key, value := range given {
+			if digests, found := kept[catalog.AnnotationKeyDigests].(string); found && value == nil {
+				kept[catalog.AnnotationKeyDigests] = strings.Join(strings.Fields(strings.Replace(digests, snapshot.DigestOfKey(key), "", 1)), " ")
+			}
+		}
+	}
 }
 
 // keepUnauthored carries over what the cluster has written into an object, which applying a manifest leaves alone.

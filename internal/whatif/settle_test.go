@@ -9,6 +9,7 @@ import (
 
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
@@ -250,10 +251,27 @@ func TestAPolicySeesTheAnnotationsOfAChangedTemplate(t *testing.T) {
   validations: [{expression: "object.metadata.?annotations.owner.hasValue()"}]}}
 ---
 {apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicyBinding, metadata: {name: owned}, spec: {policyName: owned, validationActions: [Deny]}}`)).Snapshot(t)
-	for key, ready := range map[string]string{"owner": "True", "team": "False"} {
-		settled, err := settle(t, cluster, patch("Deployment", "web", "template: {metadata: {annotations: {"+key+": retail}}}"))
+	annotate := func(annotations string) string {
+		return patch("Deployment", "web", "template: {metadata: {annotations: {"+annotations+"}}}")
+	}
+	whole := func(annotations string) string {
+		return patch("Deployment", "web", `selector: {matchLabels: {app: web}}, template: {metadata: {labels: {app: web}, annotations: {`+annotations+`}},
+  spec: {containers: [{name: main, image: "app:1"}]}}`)
+	}
+	for name, c := range map[string]struct {
+		first, then string
+		ready       metav1.ConditionStatus
+	}{
+		"another is added":    {annotate("owner: a"), annotate("team: a"), "True"},
+		"a patch deletes it":  {annotate("owner: a, team: a"), annotate("owner: null"), "False"},
+		"a manifest drops it": {whole("owner: a, team: a"), whole("team: a"), "False"},
+		"it is never there":   {annotate("team: a"), annotate("team: b"), "False"},
+	} {
+		first, err := settle(t, cluster, c.first)
+		g.Expect(err).NotTo(HaveOccurred())
+		settled, err := settle(t, first, c.then)
 		g.Expect(err).NotTo(HaveOccurred())
 		status := engine.New().Evaluate(t.Context(), settled, ct.Spec("")).Status
-		g.Expect(status.Conditions[0].Status).To(BeEquivalentTo(ready), "%s: %+v", key, status.Findings)
+		g.Expect(status.Conditions[0].Status).To(Equal(c.ready), "%s: %+v", name, status.Findings)
 	}
 }

@@ -15,9 +15,10 @@ import (
 )
 
 // sameTemplate reports whether a workload that is applied makes the same pods as before. It may lack the API server's
-// defaults, and annotations that others have added, as kubectl does for a restart.
+// defaults, and the annotation that kubectl adds for a restart.
 func sameTemplate(next, old *snapshot.Workload) bool {
-	return next.Labels == old.Labels && next.Annotations == old.Annotations && next.AnnotationKeys.Within(old.AnnotationKeys) &&
+	sameKeys := next.AnnotationKeys == old.AnnotationKeys || next.AnnotationKeys.With("kubectl.kubernetes.io/restartedAt") == old.AnnotationKeys
+	return next.Labels == old.Labels && next.Annotations == old.Annotations && sameKeys &&
 		next.Finalizers == old.Finalizers && slices.Equal(next.Claims, old.Claims) && sameSpec(next.Spec, old.Spec)
 }
 

@@ -152,7 +152,7 @@ func (w *writes) admitWorkload(next, old *snapshot.Workload, merged merged) erro
 		next.StatefulSet.CurrentRevision, next.StatefulSet.UpdateRevision = old.StatefulSet.CurrentRevision, old.StatefulSet.UpdateRevision
 	}
 	if sameTemplate(next, old) {
-		next.Template = old.Template
+		next.Template, next.AnnotationKeys = old.Template, old.AnnotationKeys
 	}
 	return nil
 }

@@ -26,7 +26,7 @@ var AdmissionNotJudged = &finding.Code{
 func admissionGaps(in *analysis.Input) (findings []finding.Finding, complete bool) {
 	if in.Snapshot.Abridged {
 		return []finding.Finding{AdmissionNotJudged.On(snapshot.Ref{},
-			"This snapshot is from an earlier release, which kept no admission policies, ServiceAccounts or finalizers. A roll may stall on those.",
+			"This snapshot is from an earlier release, which left out some of what admission needs, such as policies, ServiceAccounts or finalizers. A roll may stall on those.",
 			finding.Run("Save it again with this release:", checks.SnapshotCommand))}, false
 	}
 	evidence := admission.Needs(in.Snapshot, in.Current)

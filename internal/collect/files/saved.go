@@ -21,7 +21,7 @@ const (
 	// formatVersion is raised only when an older release would misread a newer file. Every release opens the older ones.
 	formatVersion = 1
 	// trimming is raised when objects keep more fields, so that a field missing from an older file is not taken as unset.
-	trimming = 2
+	trimming = 3
 )
 
 // header is the first line of a saved snapshot. Each further line is a trimmed object.

@@ -20,7 +20,8 @@ const ownAnnotationPrefix = "snapshot.upgradereadiness.dev/"
 const (
 	annotationAnnotator  = "snapshot.upgradereadiness.dev/apparmor-annotated-by"
 	annotationCordonedAt = "snapshot.upgradereadiness.dev/cordoned-at"
-	annotationKeyDigests = "snapshot.upgradereadiness.dev/annotation-keys"
+	// AnnotationKeyDigests stands in a trimmed template for the keys of all its annotations.
+	AnnotationKeyDigests = "snapshot.upgradereadiness.dev/annotation-keys"
 )
 
 // keptAnnotations are whole keys. Annotations can hold anything, secrets included, so all others are dropped.
@@ -61,19 +62,19 @@ func trimAnnotations(annotations map[string]string, kept []string) map[string]st
 
 // noteAnnotationKeys keeps which annotations a template has. A patch can add some to one that was trimmed before.
 func noteAnnotationKeys(template *metav1.ObjectMeta) {
-	digests := strings.Fields(template.Annotations[annotationKeyDigests])
+	digests := strings.Fields(template.Annotations[AnnotationKeyDigests])
 	for key := range template.Annotations {
 		if !strings.HasPrefix(key, ownAnnotationPrefix) {
 			digests = append(digests, snapshot.DigestOfKey(key))
 		}
 	}
 	if slices.Sort(digests); len(digests) > 0 {
-		template.Annotations[annotationKeyDigests] = strings.Join(slices.Compact(digests), " ")
+		template.Annotations[AnnotationKeyDigests] = strings.Join(slices.Compact(digests), " ")
 	}
 }
 
 func annotationKeysOf(template *metav1.ObjectMeta) snapshot.AnnotationKeys {
-	return snapshot.NewAnnotationKeys(strings.Fields(template.Annotations[annotationKeyDigests])...)
+	return snapshot.NewAnnotationKeys(strings.Fields(template.Annotations[AnnotationKeyDigests])...)
 }
 
 var leadingAPIVersion = regexp.MustCompile(`^\{"apiVersion":"([a-z0-9./-]+)"`)

@@ -46,7 +46,7 @@ func templateAnnotations(annotations map[string]string) snapshot.Labels {
 	annotations = maps.Clone(annotations)
 	for _, key := range []string{
 		corev1.LastAppliedConfigAnnotation, corev1.MirrorPodAnnotationKey, annotationAnnotator, annotationHandLabels, annotationResized, annotationDefaulted,
-		annotationKeyDigests,
+		AnnotationKeyDigests,
 	} {
 		delete(annotations, key)
 	}
