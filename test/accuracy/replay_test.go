@@ -1,12 +1,12 @@
 package accuracy_test
 
 import (
+	"fmt"
 	"path/filepath"
 	"testing"
 
 	. "github.com/onsi/gomega"
 
-	"upgradereadiness.dev/operator/api/v1alpha1"
 	"upgradereadiness.dev/operator/test/accuracy"
 )
 
@@ -45,24 +45,33 @@ func TestGoodRollsThatAreBlocked(t *testing.T) {
 	}
 }
 
-// TestGoodRollsThatAnAssumptionBlocks replays the false alarms that follow from a cautious assumption, whatever the
-// order. Each must have the one Blocker that the assumption explains.
-func TestGoodRollsThatAnAssumptionBlocks(t *testing.T) {
-	blockers := map[uint64]string{
-		900047: "RollStalls ResourceQuota/team",        // No drain begins before all the surge nodes work.
-		900308: "PodNeverRunsAgain Deployment/db",      // The roll of a later pool does not excuse what this one strands.
-		900600: "RollStalls PodDisruptionBudget/web-0", // A crashing pod with its own volume crashes again.
+// TestDisagreementsThatAnAssumptionExplains replays those that stand in any order. Each must have the one finding that
+// the assumption leads to, and no other Blocker.
+func TestDisagreementsThatAnAssumptionExplains(t *testing.T) {
+	findings := map[uint64]string{
+		// No drain begins before all the surge nodes work.
+		900047: "Blocker RollStalls ResourceQuota/team",
+		// The roll of a later pool does not excuse what an earlier one strands.
+		900308: "Blocker PodNeverRunsAgain Deployment/db",
+		// A crashing pod with its own volume crashes again.
+		900600:  "Blocker RollStalls PodDisruptionBudget/web-0",
+		1000223: "Blocker BudgetShortOfHealthyPods PodDisruptionBudget/api-0",
+		// Taking a label off a node leaves no trace, so its successor is taken to lack it too.
+		1000095: "Blocker RollStalls PodDisruptionBudget/web-0",
+		1000491: "Blocker PodNeverRunsAgain Deployment/api",
+		// A finalizer's controller may be alive. Here it was not, and the node that stayed cordoned stalled a second workload.
+		1000052: "Warning FinalizerMayHoldPod Deployment/api",
 	}
 	scores, err := accuracy.Record("testdata/assumed").Scores(t.Context())
 	g := NewWithT(t)
-	g.Expect(scores, err).To(HaveLen(len(blockers)))
+	g.Expect(scores, err).To(HaveLen(len(findings)))
 	for _, score := range scores {
-		var got []string
+		var gravest []string
 		for _, f := range score.Verdict.Findings {
-			if f.Severity == v1alpha1.SeverityBlocker {
-				got = append(got, f.Code+" "+f.Object.Kind+"/"+f.Object.Name)
+			if f.Severity == score.Verdict.Findings[0].Severity {
+				gravest = append(gravest, fmt.Sprintf("%s %s %s/%s", f.Severity, f.Code, f.Object.Kind, f.Object.Name))
 			}
 		}
-		g.Expect(got).To(ConsistOf(blockers[score.Trial.Seed]), "%s", score)
+		g.Expect(gravest).To(ConsistOf(findings[score.Trial.Seed]), "%s", score)
 	}
 }
