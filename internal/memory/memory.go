@@ -12,7 +12,7 @@ import (
 const (
 	// roomyHeap is the size up to which the heap may grow freely. It is below what the largest cluster needs, since
 	// garbage leaves holes between the objects that are kept, and the rehearsal's large arrays cannot use those.
-	roomyHeap = 108 << 20
+	roomyHeap = 80 << 20
 	// parsingHeap takes its place while text is parsed, which makes several times the garbage.
 	parsingHeap = 220 << 20
 	// The heap grows by these shares of what is live, at least and at most, between two collections.
@@ -28,22 +28,25 @@ func ExpectText() { parsing.Store(true) }
 // collector would run without pause. GOMEMLIMIT and GOGC, if set, are left in charge.
 func Tune() {
 	if os.Getenv("GOMEMLIMIT") == "" && os.Getenv("GOGC") == "" {
-		adjustAfterEachCollection()
+		adjustAfterEachCollection(0)
 	}
 }
 
-func adjustAfterEachCollection() {
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	debug.SetGCPercent(percentFor(int64(live[0].Value.Uint64())))
+// adjustAfterEachCollection takes the most that has been live so far.
+func adjustAfterEachCollection(most int64) {
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	live := int64(sample[0].Value.Uint64())
+	debug.SetGCPercent(percentFor(live, most))
 	// The runtime batches tiny objects only if they hold no pointer, so the next collection is sure to free this one.
-	runtime.AddCleanup(new(*byte), func(struct{}) { adjustAfterEachCollection() }, struct{}{})
+	runtime.AddCleanup(new(*byte), adjustAfterEachCollection, max(most, live))
 }
 
-func percentFor(live int64) int {
-	roomy := int64(roomyHeap)
+// percentFor also lets the heap grow back to the most that has been live, which each evaluation will need again.
+func percentFor(live, most int64) int {
+	roomy := max(roomyHeap, most)
 	if parsing.Load() {
-		roomy = parsingHeap
+		roomy = max(parsingHeap, most)
 	}
 	return int(min(max(100*(roomy-live)/max(live, 1), leastPercent), mostPercent))
 }

@@ -30,9 +30,10 @@ func TestCollectionsFollowTheSizeOfTheHeap(t *testing.T) {
 	g.Eventually(percent, "10s").Should(BeEquivalentTo(leastPercent))
 	runtime.KeepAlive(large)
 	g.Eventually(percent, "10s").Should(BeEquivalentTo(mostPercent))
-	g.Expect(percentFor(roomyHeap / 2)).To(Equal(100))
+	g.Expect(percentFor(roomyHeap/2, 0)).To(Equal(100))
+	g.Expect(percentFor(2*roomyHeap, 3*roomyHeap)).To(Equal(50))
 
 	ExpectText()
 	defer parsing.Store(false)
-	g.Expect(percentFor(parsingHeap / 2)).To(Equal(100))
+	g.Expect(percentFor(parsingHeap/2, 0)).To(Equal(100))
 }

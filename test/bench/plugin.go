@@ -25,7 +25,7 @@ type pluginRun struct {
 }
 
 func (b *bench) measurePlugin(ctx context.Context) error {
-	run, err := b.runPlugin(ctx, "check")
+	run, err := b.medianRun(ctx, "check")
 	if err != nil {
 		return err
 	}
@@ -43,7 +43,7 @@ func (b *bench) measureOtherCommands(ctx context.Context, check time.Duration) e
 		return err
 	}
 	for _, command := range [][]string{{"can-drain", synthetic.NodeName(0)}, {"check", "--with", patch}} {
-		run, err := b.runPlugin(ctx, command...)
+		run, err := b.medianRun(ctx, command...)
 		if err != nil {
 			return err
 		}
@@ -71,6 +71,18 @@ func (b *bench) measureFiles(ctx context.Context) error {
 	b.report.note("check -f, time", "%.2f s for %s", run.took.Seconds(), mebibytes(file.Size()))
 	b.report.memory("check -f, peak memory", run.peak, filesTarget)
 	return nil
+}
+
+// medianRun gives the middle time and the highest peak of three runs. Like the floor, one run can meet a garbage
+// collection of the API server, which takes seconds.
+func (b *bench) medianRun(ctx context.Context, args ...string) (run pluginRun, err error) {
+	var peak int64
+	took, err := median(func() (err error) {
+		run, err = b.runPlugin(ctx, args...)
+		peak = max(peak, run.peak)
+		return err
+	})
+	return pluginRun{took, peak, run.status}, err
 }
 
 func (b *bench) runPlugin(ctx context.Context, args ...string) (run pluginRun, err error) {
