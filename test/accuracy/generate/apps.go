@@ -121,8 +121,10 @@ func (d *dice) drawSinglePods(count int) {
 			contested(app)
 		case d.chance(25):
 			d.claimPerReplica(app)
-		case d.chance(25):
-			d.drawTemplateVolume(app)
+		default:
+			if d.chance(25) {
+				d.drawTemplateVolume(app)
+			}
 		}
 		d.drawConstraints(app, d.between(0, 3))
 		// With one node to choose from, the scheduler's answer shows what each filter says of that node.

@@ -43,7 +43,8 @@ func TestRolls(t *testing.T) {
 	}{
 		"Pod Security would refuse only a debug container": {seed: 1076},
 		"the ServiceAccount was deleted":                   {seed: 1077, stalls: true},
-		"a LimitRange refuses the replacements":            {seed: 1081, losses: true},
+		"a LimitRange refuses the replacements":            {seed: 1000696, losses: true},
+		"one refuses a node-critical pod":                  {seed: 1081, stalls: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)

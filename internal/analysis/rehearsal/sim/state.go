@@ -139,11 +139,13 @@ func (s *State) ForkOver(spent *State) *State {
 	forked := *s
 	forked.scheduler, forked.quota = s.scheduler.ForkOver(spent.scheduler), s.quota.Fork()
 	forked.cluster = forked.scheduler.Cluster
-	forked.pods, forked.cleared, forked.scratch = append(spent.pods[:0], s.pods...), slices.Clone(s.cleared), spent.scratch
-	forked.appReady, forked.pdbHealthy = append(spent.appReady[:0], s.appReady...), append(spent.pdbHealthy[:0], s.pdbHealthy...)
+	forked.pods, forked.cleared, forked.scratch = copied(spent.pods, s.pods), slices.Clone(s.cleared), spent.scratch
+	forked.appReady, forked.pdbHealthy = copied(spent.appReady, s.appReady), copied(spent.pdbHealthy, s.pdbHealthy)
 	forked.serviceReady = slices.Clone(s.serviceReady)
 	return &forked
 }
+
+func copied[T any](into, from []T) []T { return append(into[:0], from...) }
 
 // Scheduler gives access to where the pods are, and to where they could go.
 func (s *State) Scheduler() *scheduler.Scheduler { return s.scheduler }
