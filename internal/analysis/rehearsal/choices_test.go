@@ -77,3 +77,17 @@ func TestAFixInALargeClusterIsTriedInTheOrderThatStalls(t *testing.T) {
 		t.Fatalf("got stalls in %d orders, want one in one order and with no fix: %+v", roll.StalledOrders, roll.Stalls[0])
 	}
 }
+
+func TestBalanceStopsCountingForABestEffortPod(t *testing.T) {
+	// n0 is a little emptier, and n1 much better balanced.
+	c := checktest.Of(checktest.Nodes(2), checktest.Deployment("web", "").Spec("containers: [{name: main, resources: {requests: {cpu: 0, memory: 0}}}]"),
+		checktest.Deployment("a", "n0").Spec("containers: [{name: main, resources: {requests: {cpu: 2, memory: 0}}}]"),
+		checktest.Deployment("b", "n1").Spec("containers: [{name: main, resources: {requests: {cpu: 1200m, memory: 5Gi}}}]"))
+	for target, want := range map[string]string{"1.32": "n1", "1.33": "n0"} {
+		r := rehearsalOf(t, c, checktest.Spec("targetVersion: '"+target+"'"))
+		built := r.cluster(t.Context())
+		if _, best := r.Placement(built.model.Replicas[pendingIn(built)].Pod); !slices.Equal(best, []string{want}) {
+			t.Errorf("%s: got %v, want %s", target, best, want)
+		}
+	}
+}

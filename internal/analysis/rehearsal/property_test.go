@@ -1,6 +1,7 @@
 package rehearsal
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"reflect"
@@ -58,7 +59,7 @@ func drawCluster(t *rapid.T) (checktest.Cluster, *v1alpha1.UpgradeReadinessSpec)
 
 func rehearsalOf(t *testing.T, c checktest.Cluster, spec *v1alpha1.UpgradeReadinessSpec) *Rehearsal {
 	t.Helper()
-	spec.TargetVersion = "1.31"
+	spec.TargetVersion = cmp.Or(spec.TargetVersion, "1.31")
 	in, err := analysis.NewInput(c.Snapshot(t), spec, platforms.All)
 	if err != nil {
 		t.Fatal(err)

@@ -14,6 +14,7 @@ import (
 	"upgradereadiness.dev/operator/internal/analysis/nodepool"
 	"upgradereadiness.dev/operator/internal/analysis/rehearsal/admission"
 	"upgradereadiness.dev/operator/internal/analysis/schedulers"
+	"upgradereadiness.dev/operator/internal/releases/kubeversion"
 	"upgradereadiness.dev/operator/internal/snapshot"
 )
 
@@ -33,6 +34,8 @@ const None = -1
 // Model is a cluster that is ready to be rehearsed.
 type Model struct {
 	Snapshot *snapshot.Snapshot
+	// Target is the control plane's release while the nodes are rolled.
+	Target kubeversion.Minor
 	// Nodes holds the real nodes in the snapshot's order, then those that a roll or an autoscaler may add.
 	Nodes     []Node
 	NodeIndex *snapshot.NodeIndex
@@ -91,7 +94,7 @@ type builder struct {
 // input, since their evidence is renewed every few seconds and seldom says anything new: see Fits.
 func Build(ctx context.Context, in *analysis.Input, servers *schedulers.Directory) (*Model, error) {
 	b := &builder{
-		in: in, m: &Model{Snapshot: in.Snapshot, Hung: map[ReplicaID]*Cause{}, plan: in.Plan(), servers: map[string]schedulers.Server{}},
+		in: in, m: &Model{Snapshot: in.Snapshot, Target: in.Target, Hung: map[ReplicaID]*Cause{}, plan: in.Plan(), servers: map[string]schedulers.Server{}},
 		chain: admission.New(ctx, in.Snapshot, in.Target), servers: servers, claims: map[*Template][]string{},
 		placements: map[*snapshot.NodeRules]*Placement{}, templates: map[templateKey]*Template{}, causes: map[*admission.Refusal]*Cause{},
 	}
