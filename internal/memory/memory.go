@@ -12,7 +12,7 @@ import (
 const (
 	// roomyHeap is the size up to which the heap may grow freely. It is below what the largest cluster needs, since
 	// garbage leaves holes between the objects that are kept, and the rehearsal's large arrays cannot use those.
-	roomyHeap = 80 << 20
+	roomyHeap = 96 << 20
 	// parsingHeap takes its place while text is parsed, which makes several times the garbage.
 	parsingHeap = 220 << 20
 	// The heap grows by these shares of what is live, at least and at most, between two collections.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -21,8 +22,9 @@ type operatorRun struct {
 	*bench
 	process  *testcluster.Process
 	statuses watch.Interface
-	// status is the latest that was taken from statuses.
-	status v1alpha1.UpgradeReadinessStatus
+	// status is the latest that was taken from statuses, and resource its object.
+	status   v1alpha1.UpgradeReadinessStatus
+	resource types.UID
 }
 
 func (b *bench) measureOperator(ctx context.Context) error {
@@ -38,25 +40,20 @@ func (b *bench) measureOperator(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := watcher.Create(ctx, b.readiness.DeepCopy()); err != nil {
-		return err
-	}
 	o := &operatorRun{bench: b}
 	if o.statuses, err = watcher.Watch(ctx, &v1alpha1.UpgradeReadinessList{}); err != nil {
 		return err
 	}
 	defer o.statuses.Stop()
+	defer o.stop()
 
-	started := time.Now()
-	o.process, err = b.cluster.StartProcess(testcluster.Command{Path: manager, Kubeconfig: identity.Kubeconfig, Args: []string{"--health-probe-bind-address=0"}})
+	took, err := median(func() error {
+		return o.restart(ctx, testcluster.Command{Path: manager, Kubeconfig: identity.Kubeconfig, Args: []string{"--health-probe-bind-address=0"}})
+	})
 	if err != nil {
 		return err
 	}
-	defer o.process.Kill()
-	if err := o.await(ctx, func() bool { return readyReason(o.status) != v1alpha1.ReasonEvaluating }); err != nil {
-		return err
-	}
-	b.report.time("Operator, start to first verdict", time.Since(started), targetsFor(b.shape).verdict)
+	b.report.time("Operator, start to first verdict", took, targetsFor(b.shape).verdict)
 	b.report.note("Operator, verdict", "%s", describe(o.status))
 
 	if err := b.runSteps(ctx, step{"change", o.measureChange}, step{"steady", o.measureSteadyState}, step{"churn", o.measureChurn}); err != nil {
@@ -65,6 +62,25 @@ func (b *bench) measureOperator(ctx context.Context) error {
 	peak, err := memoryOf(o.process.PID(), "VmHWM")
 	b.report.memory("Operator, peak memory", peak, memoryTarget)
 	return err
+}
+
+// restart starts the operator afresh on a new resource, and returns with its first verdict.
+func (o *operatorRun) restart(ctx context.Context, manager testcluster.Command) (err error) {
+	o.stop()
+	readiness := o.readiness.DeepCopy()
+	if err := errors.Join(client.IgnoreNotFound(o.cluster.Client.Delete(ctx, readiness)), o.cluster.Client.Create(ctx, readiness)); err != nil {
+		return err
+	}
+	if o.process, err = o.cluster.StartProcess(manager); err != nil {
+		return err
+	}
+	return o.await(ctx, func() bool { return o.resource == readiness.UID && readyReason(o.status) != v1alpha1.ReasonEvaluating })
+}
+
+func (o *operatorRun) stop() {
+	if o.process != nil {
+		o.process.Kill()
+	}
 }
 
 // await takes in new statuses until done.
@@ -81,7 +97,7 @@ func (o *operatorRun) observe(ctx context.Context, limit time.Duration, seen fun
 			if !ok {
 				return errors.Join(errors.New("the watch on the status ended"), ctx.Err())
 			}
-			if o.status = readiness.Status; seen() {
+			if o.status, o.resource = readiness.Status, readiness.UID; seen() {
 				return nil
 			}
 		case <-o.process.Exited():
