@@ -146,7 +146,8 @@ func editedAs(w *Workload) Owner {
 
 func (s *Snapshot) groupApps() {
 	type key struct{ namespace, group, kind, name string }
-	apps := map[key]*App{}
+	// Most apps are a Deployment with one ReplicaSet.
+	apps := make(map[key]*App, len(s.Workloads)/2)
 	appOf := func(namespace string, owner Owner) *App {
 		at := key{namespace, owner.Group(), owner.Kind, owner.Name}
 		if apps[at] == nil {

@@ -65,6 +65,12 @@ func NewBuilder() *Builder {
 	return &Builder{&Snapshot{reads: map[string]Read{}, objects: map[string][]Object{}}}
 }
 
+// ExpectLike sets room aside for about as many pods and workloads as a snapshot has, which spares copying them.
+func (b *Builder) ExpectLike(other *Snapshot) {
+	s := b.snapshot
+	s.Pods, s.Workloads = slices.Grow(s.Pods, len(other.Pods)*65/64), slices.Grow(s.Workloads, len(other.Workloads)*65/64)
+}
+
 // SetRead records how reading a kind went.
 func (b *Builder) SetRead(kind Kind, read Read) { b.snapshot.reads[kind.String()] = read }
 

@@ -54,13 +54,20 @@ func (b *bench) measureOperator(ctx context.Context) error {
 		return err
 	}
 	b.report.time("Operator, start to first verdict", took, targetsFor(b.shape).verdict)
+	if err := o.reportPeak("Operator, peak memory by then"); err != nil {
+		return err
+	}
 	b.report.note("Operator, verdict", "%s", describe(o.status))
 
 	if err := b.runSteps(ctx, step{"change", o.measureChange}, step{"steady", o.measureSteadyState}, step{"churn", o.measureChurn}); err != nil {
 		return err
 	}
+	return o.reportPeak("Operator, peak memory in all")
+}
+
+func (o *operatorRun) reportPeak(name string) error {
 	peak, err := memoryOf(o.process.PID(), "VmHWM")
-	b.report.memory("Operator, peak memory", peak, memoryTarget)
+	o.report.memory(name, peak, memoryTarget)
 	return err
 }
 

@@ -235,6 +235,11 @@ func (c *Collector) Evidence(previous *Evidence) *Evidence {
 		return evidence
 	}
 	builder, origin := newBuilder(c.catalog), snapshot.Origin{Now: now}
+	var earlier *snapshot.Snapshot
+	if previous != nil {
+		earlier = previous.Snapshot
+		builder.ExpectLike(earlier)
+	}
 	for i, f := range c.feeds {
 		source := evidence.sources[i]
 		if builder.SetRead(source.Kind, source.Read); source.Read.OK() {
@@ -243,10 +248,6 @@ func (c *Collector) Evidence(previous *Evidence) *Evidence {
 	}
 	if evidence.sources[len(c.feeds)].Read.OK() {
 		origin.Version = *c.version.Load()
-	}
-	var earlier *snapshot.Snapshot
-	if previous != nil {
-		earlier = previous.Snapshot
 	}
 	evidence.Snapshot = coherence.Mark(builder.BuildAfter(earlier, origin), c.catalog)
 	return evidence

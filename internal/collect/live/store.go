@@ -98,7 +98,7 @@ func (s *store) addTo(builder *snapshot.Builder) {
 	// In order, the builder has next to nothing to sort.
 	for _, namespace := range slices.Sorted(maps.Keys(s.entries)) {
 		for _, row := range s.entries[namespace] {
-			builder.Add(s.source.Kind, row.Entry)
+			builder.Add(s.source.Kind, row.entry())
 		}
 	}
 }

@@ -13,17 +13,21 @@ type key struct{ namespace, name string }
 // table holds entries by namespace, in order of name. It takes a third of the memory of a map of them.
 type table map[string][]row
 
+// row is an entry with no manifest, which only a what-if needs.
 type row struct {
-	name *string
-	snapshot.Entry
+	name   *string
+	object snapshot.Object
+	apiUse *snapshot.APIUse
 }
+
+func (r row) entry() snapshot.Entry { return snapshot.Entry{Object: r.object, APIUse: r.apiUse} }
 
 // newRow borrows the entry's name where it can, so that the table holds no second copy.
 func newRow(name string, entry snapshot.Entry) row {
 	if entry.Object != nil && entry.Object.Identity().Name == name {
-		return row{&entry.Object.Identity().Name, entry}
+		return row{&entry.Object.Identity().Name, entry.Object, entry.APIUse}
 	}
-	return row{new(name), entry}
+	return row{new(name), entry.Object, entry.APIUse}
 }
 
 func (t table) search(at key) (int, bool) {
@@ -33,7 +37,7 @@ func (t table) search(at key) (int, bool) {
 // get returns the empty entry for a key that is not there.
 func (t table) get(at key) snapshot.Entry {
 	if i, found := t.search(at); found {
-		return t[at.namespace][i].Entry
+		return t[at.namespace][i].entry()
 	}
 	return snapshot.Entry{}
 }
@@ -60,7 +64,7 @@ func (t table) set(at key, entry snapshot.Entry) {
 // shareCommon has a pod that is not in use yet share what it can with the replicas next to it.
 func shareCommon(pod *snapshot.Pod, neighbours []row) {
 	for _, neighbour := range neighbours {
-		if other, ok := neighbour.Object.(*snapshot.Pod); ok && reflect.DeepEqual(other.Common, pod.Common) {
+		if other, ok := neighbour.object.(*snapshot.Pod); ok && reflect.DeepEqual(other.Common, pod.Common) {
 			pod.Common = other.Common
 			return
 		}
