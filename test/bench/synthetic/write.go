@@ -64,15 +64,15 @@ func storageKey(object client.Object) string {
 // Dump writes the objects as one List, as `kubectl get -o json --show-managed-fields` does.
 func (c Cluster) Dump(w io.Writer) error {
 	// A bufio.Writer keeps its first error for Flush.
-	out, separator := bufio.NewWriter(w), ""
-	_, _ = out.WriteString(`{"apiVersion": "v1", "items": [`)
+	out := bufio.NewWriter(w)
+	// A real API server adds objects to kube-system, and a dump with none is not rehearsed.
+	_, _ = out.WriteString(`{"apiVersion": "v1", "items": [{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"namespace": "kube-system", "name": "extension-apiserver-authentication", "uid": "1"}}`)
 	for object := range c.Objects() {
 		item, err := json.MarshalIndent(object, "        ", "    ")
 		if err != nil {
 			return err
 		}
-		_, _ = out.WriteString(separator + "\n        " + string(item))
-		separator = ","
+		_, _ = out.WriteString(",\n        " + string(item))
 	}
 	_, _ = out.WriteString("\n], \"kind\": \"List\"}\n")
 	return out.Flush()
