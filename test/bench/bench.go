@@ -118,15 +118,16 @@ func (b *bench) measureFloor(ctx context.Context) error {
 	}
 	var size int64
 	download := func(version string) (time.Duration, error) {
-		return median(func() error {
+		return median(func() (time.Duration, error) {
+			started := time.Now()
 			body, err := b.cluster.Clientset.CoreV1().RESTClient().Get().Resource("pods").Param("resourceVersion", version).
 				SetHeader("Accept", runtime.ContentTypeProtobuf).SetHeader("Accept-Encoding", "identity").Stream(ctx)
 			if err != nil {
-				return err
+				return 0, err
 			}
 			defer body.Close()
 			size, err = io.Copy(io.Discard, body)
-			return err
+			return time.Since(started), err
 		})
 	}
 	plain, plainErr := download("")
@@ -146,15 +147,16 @@ func (b *bench) awaitPodCache(ctx context.Context) error {
 	})
 }
 
-// median times three runs.
-func median(run func() error) (time.Duration, error) {
+// median gives the middle time of three runs. One of them can meet a garbage collection of the API server, which
+// takes seconds.
+func median(run func() (time.Duration, error)) (time.Duration, error) {
 	var times []time.Duration
 	for range 3 {
-		started := time.Now()
-		if err := run(); err != nil {
+		took, err := run()
+		if err != nil {
 			return 0, err
 		}
-		times = append(times, time.Since(started))
+		times = append(times, took)
 	}
 	slices.Sort(times)
 	return times[1], nil

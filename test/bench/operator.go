@@ -47,7 +47,7 @@ func (b *bench) measureOperator(ctx context.Context) error {
 	defer o.statuses.Stop()
 	defer o.stop()
 
-	took, err := median(func() error {
+	took, err := median(func() (time.Duration, error) {
 		return o.restart(ctx, testcluster.Command{Path: manager, Kubeconfig: identity.Kubeconfig, Args: []string{"--health-probe-bind-address=0"}})
 	})
 	if err != nil {
@@ -71,17 +71,19 @@ func (o *operatorRun) reportPeak(name string) error {
 	return err
 }
 
-// restart starts the operator afresh on a new resource, and returns with its first verdict.
-func (o *operatorRun) restart(ctx context.Context, manager testcluster.Command) (err error) {
+// restart starts the operator afresh on a new resource, and times its first verdict.
+func (o *operatorRun) restart(ctx context.Context, manager testcluster.Command) (_ time.Duration, err error) {
 	o.stop()
 	readiness := o.readiness.DeepCopy()
 	if err := errors.Join(client.IgnoreNotFound(o.cluster.Client.Delete(ctx, readiness)), o.cluster.Client.Create(ctx, readiness)); err != nil {
-		return err
+		return 0, err
 	}
+	started := time.Now()
 	if o.process, err = o.cluster.StartProcess(manager); err != nil {
-		return err
+		return 0, err
 	}
-	return o.await(ctx, func() bool { return o.resource == readiness.UID && readyReason(o.status) != v1alpha1.ReasonEvaluating })
+	err = o.await(ctx, func() bool { return o.resource == readiness.UID && readyReason(o.status) != v1alpha1.ReasonEvaluating })
+	return time.Since(started), err
 }
 
 func (o *operatorRun) stop() {

@@ -73,14 +73,13 @@ func (b *bench) measureFiles(ctx context.Context) error {
 	return nil
 }
 
-// medianRun gives the middle time and the highest peak of three runs. Like the floor, one run can meet a garbage
-// collection of the API server, which takes seconds.
+// medianRun gives the middle time and the highest peak of three runs.
 func (b *bench) medianRun(ctx context.Context, args ...string) (run pluginRun, err error) {
 	var peak int64
-	took, err := median(func() (err error) {
+	took, err := median(func() (_ time.Duration, err error) {
 		run, err = b.runPlugin(ctx, args...)
 		peak = max(peak, run.peak)
-		return err
+		return run.took, err
 	})
 	return pluginRun{took, peak, run.status}, err
 }
