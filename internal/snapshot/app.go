@@ -1,9 +1,6 @@
 package snapshot
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // App is the object that a team edits, with the pods that come of it: a Deployment and not its ReplicaSets,
 // a CronJob and not its Jobs, a custom controller's resource, or a bare pod.
@@ -45,20 +42,15 @@ func (a *App) Templates() []Template {
 func (a *App) PodTemplates() []Template {
 	var templates []Template
 	var last Template
-	var seen map[Template]bool
+	seen := map[Template]bool{}
 	for _, pod := range a.Pods {
 		key := Template{Annotations: pod.Annotations, Spec: pod.Spec}
 		if key == last || !pod.Active() {
 			continue
 		}
-		// Nearly every app has one template, and needs no map.
-		if seen == nil && len(templates) > 0 {
-			seen = map[Template]bool{last: true}
-		}
 		if last = key; !seen[key] {
-			if templates = append(templates, pod.Template); seen != nil {
-				seen[key] = true
-			}
+			seen[key] = true
+			templates = append(templates, pod.Template)
 		}
 	}
 	return templates
@@ -110,10 +102,7 @@ func (s *Snapshot) AppOf(pod *Pod) *App {
 // findApp searches the list, as a map would take a tenth of the snapshot's memory.
 func (s *Snapshot) findApp(namespace string, owner Owner) *App {
 	at, _ := slices.BinarySearchFunc(s.Apps, owner.Name, func(a *App, name string) int {
-		if a.Ref.Namespace != namespace {
-			return strings.Compare(a.Ref.Namespace, namespace)
-		}
-		return strings.Compare(a.Ref.Name, name)
+		return compareName(&Meta{Namespace: a.Ref.Namespace, Name: a.Ref.Name}, namespace, name)
 	})
 	for _, app := range s.Apps[at:] {
 		if app.Ref.Name != owner.Name || app.Ref.Namespace != namespace {

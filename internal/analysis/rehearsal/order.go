@@ -46,6 +46,13 @@ func (c *cluster) options(o order) sim.Options {
 	return options
 }
 
+// briefOptions are for the rolls that follow the seeded orders, and only add to what those have shown.
+func (c *cluster) briefOptions(o order) sim.Options {
+	options := c.options(o)
+	options.Brief = true
+	return options
+}
+
 // arrange puts some of a pool's nodes in order. Seed 0 is name order, and a small pool goes through all its
 // permutations. A larger one is sorted by a hash of each name, so that a node that comes or goes leaves the order of
 // the others, and the verdict, alone.

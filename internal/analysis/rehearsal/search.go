@@ -127,9 +127,7 @@ func (p *part) probe(ctx context.Context, from *sim.State, pool *model.Pool, set
 			}
 			o := order{seed: seed, first: map[*model.Pool][]model.NodeID{pool: first}}
 			roll := sim.PoolRoll{Pool: pool, Settings: settings, Order: inBatches(m, pool, first, seeded()), Only: min(settings.Parallelism, len(pool.ToRoll))}
-			options := p.cluster.options(o)
-			options.Brief = true
-			result := p.cluster.rollFork(ctx, from, options, []sim.PoolRoll{roll})
+			result := p.cluster.rollFork(ctx, from, p.cluster.briefOptions(o), []sim.PoolRoll{roll})
 			if allowance.left -= result.Work; !yield(o, result.Records[0]) {
 				return
 			}

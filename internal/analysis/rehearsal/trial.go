@@ -81,9 +81,8 @@ func (p *part) advise(ctx context.Context) {
 		after := slices.Clone(before)
 		if i < rollsOn {
 			sideBySide(len(orders), func(n int) {
-				options := p.cluster.options(orders[n])
-				options.Brief, after[n] = true, p.cluster.fork(before[n])
-				after[n].Roll(ctx, options, orders[n].plan(p.cluster.model, stage))
+				after[n] = p.cluster.fork(before[n])
+				after[n].Roll(ctx, p.cluster.briefOptions(orders[n]), orders[n].plan(p.cluster.model, stage))
 			})
 		}
 		handed[i+1] <- after
@@ -147,8 +146,8 @@ func (a *adviser) try(ctx context.Context, t trial) outcome {
 // tryOrder puts the record of the pool that is changed first.
 func (a *adviser) tryOrder(ctx context.Context, t trial, index int, workLimit int64) sim.Result {
 	c, o, pool := a.part.cluster, a.orders[index], a.summary.pool
-	options := c.options(o)
-	options.Brief, options.UntilHarm, options.HonorTaints, options.WorkLimit = true, t.untilHarm, t.change.HonorTaints, workLimit
+	options := c.briefOptions(o)
+	options.UntilHarm, options.HonorTaints, options.WorkLimit = t.untilHarm, t.change.HonorTaints, workLimit
 	if t.fastest {
 		options.Timing = sim.Timing{}
 	}

@@ -127,6 +127,7 @@ func TestOpenShiftsOwnVerdict(t *testing.T) {
 		},
 		"a patch update":            {Cluster: of(version), Spec: "targetVersion: 1.30.9"},
 		"the update is under way":   {Cluster: of(updating("4.18.1"))},
+		"it has no history":         {Cluster: of(component("ClusterVersion", "version", "{type: Progressing, status: 'True'}"))},
 		"only a patch is under way": {Cluster: of(updating("4.17.9")), Want: want("Blocker PlatformAdvisesAgainstUpgrade ClusterVersion/version")},
 	}, Check)
 }

@@ -56,8 +56,9 @@ type poolRoll struct {
 	started, busy int
 	// launched counts the successors that have been asked for, and arrived those that are ready.
 	launched, arrived int
-	stalled           bool
-	record            *Record
+	// stalled is also set by a stall that a brief record leaves out.
+	stalled bool
+	record  *Record
 }
 
 type waitingNode struct {
@@ -252,10 +253,14 @@ func (d *drainer) noteBinding(id model.ReplicaID, node model.NodeID) {
 }
 
 func (d *drainer) records() []*Record {
-	for i := 0; i < len(d.drains) && !d.options.Brief; i++ {
-		drain := &d.drains[i]
-		record := drain.roll.record
-		record.Timeline = append(slices.Grow(record.Timeline, drain.roll.started-len(record.Timeline)), drain.timeline)
+	if !d.options.Brief {
+		for _, roll := range d.rolls {
+			roll.record.Timeline = slices.Grow(roll.record.Timeline, roll.started)
+		}
+		for i := range d.drains {
+			record := d.drains[i].roll.record
+			record.Timeline = append(record.Timeline, d.drains[i].timeline)
+		}
 	}
 	records := make([]*Record, len(d.rolls))
 	for i, roll := range d.rolls {

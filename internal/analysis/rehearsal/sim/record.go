@@ -72,7 +72,7 @@ type recorder struct {
 func newRecorder(s *State, options *Options) recorder {
 	lastTaken := slices.Grow(s.scratch.lastTaken[:0], len(s.appReady))[:len(s.appReady)]
 	clear(lastTaken)
-	return recorder{state: s, options: options, readyBefore: append(s.scratch.readyBefore[:0], s.appReady...), lastTaken: lastTaken}
+	return recorder{state: s, options: options, readyBefore: copied(s.scratch.readyBefore, s.appReady), lastTaken: lastTaken}
 }
 
 func (r *recorder) noteEviction(app *model.App, by *drain, wasReady bool, grace time.Duration, api *evictionAPI) {

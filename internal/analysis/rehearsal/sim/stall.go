@@ -87,7 +87,7 @@ func (s *State) serviceBehind(cause *model.Cause) *model.Service {
 }
 
 func (r *run) passEviction(e *eviction, obstacle Obstacle) {
-	if pdb := obstacle.PDB; r.options.Brief && pdb != nil && pdb.NeverAllows && pdb.Source.Release == nil {
+	if pdb := obstacle.PDB; r.options.Brief && pdb != nil && pdb.NeverAllows {
 		if _, again := r.api.overrides[pdb]; !again {
 			r.api.overrides[pdb], e.drain.roll.stalled = override{healthy: r.state.pdbHealthy[pdb.ID]}, true
 			return
