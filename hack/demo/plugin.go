@@ -7,8 +7,6 @@ import (
 	"regexp"
 	"strings"
 
-	"k8s.io/cli-runtime/pkg/genericiooptions"
-
 	"upgradereadiness.dev/operator/internal/cli"
 	"upgradereadiness.dev/operator/internal/finding"
 	"upgradereadiness.dev/operator/test/stage"
@@ -29,7 +27,7 @@ func (s *sample) plugin(ctx context.Context, args ...string) (int, string, error
 		words = append(words, arg)
 	}
 	var out, errOut strings.Builder
-	exit := cli.Run(ctx, append(words, "--kubeconfig", s.cluster.Kubeconfig, "--readiness", "-"), genericiooptions.IOStreams{In: strings.NewReader(readiness), Out: &out, ErrOut: &errOut})
+	exit := cli.Run(ctx, append(words, "--kubeconfig", s.cluster.Kubeconfig, "--readiness", "-"), cli.Streams{In: strings.NewReader(readiness), Out: &out, ErrOut: &errOut})
 	if exit == cli.ExitFailed {
 		return exit, "", fmt.Errorf("%s: %s", args[0], errOut.String())
 	}

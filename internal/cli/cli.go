@@ -4,12 +4,11 @@ package cli
 import (
 	"context"
 	"fmt"
+	"io"
 	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"k8s.io/cli-runtime/pkg/genericclioptions"
-	"k8s.io/cli-runtime/pkg/genericiooptions"
 
 	"upgradereadiness.dev/operator/internal/finding/phrase"
 	"upgradereadiness.dev/operator/internal/report"
@@ -23,10 +22,16 @@ const (
 	ExitUnknown = 3
 )
 
+// Streams are a run's standard input, output and error.
+type Streams struct {
+	In          io.Reader
+	Out, ErrOut io.Writer
+}
+
 // plugin is what the commands of one run share.
 type plugin struct {
-	genericiooptions.IOStreams
-	kube     *genericclioptions.ConfigFlags
+	Streams
+	kube     kubeconfig
 	exit     int
 	showInfo bool
 	// unattended keeps credential plugins from asking questions.
@@ -34,14 +39,14 @@ type plugin struct {
 }
 
 // Run runs the plugin with the arguments that follow its name, and returns the exit code.
-func Run(ctx context.Context, args []string, streams genericiooptions.IOStreams) (exit int) {
+func Run(ctx context.Context, args []string, streams Streams) (exit int) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			fmt.Fprintf(streams.ErrOut, "error: the plugin crashed, so there is no verdict: %s\n%s", phrase.Inert(fmt.Sprint(cause)), debug.Stack())
 			exit = ExitFailed
 		}
 	}()
-	p := &plugin{IOStreams: streams, kube: genericclioptions.NewConfigFlags(false)}
+	p := &plugin{Streams: streams}
 	root := p.rootCommand()
 	// With nil, cobra would read the process's own arguments.
 	root.SetArgs(append([]string{}, args...))

@@ -12,7 +12,6 @@ import (
 
 	. "github.com/onsi/gomega"
 	"golang.org/x/text/encoding/unicode"
-	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"sigs.k8s.io/yaml"
 
 	"upgradereadiness.dev/operator/api/v1alpha1"
@@ -40,7 +39,7 @@ type outcome struct {
 
 func run(t *testing.T, stdin string, args ...string) outcome {
 	var out, errOut strings.Builder
-	exit := Run(t.Context(), args, genericiooptions.IOStreams{In: strings.NewReader(stdin), Out: &out, ErrOut: &errOut})
+	exit := Run(t.Context(), args, Streams{In: strings.NewReader(stdin), Out: &out, ErrOut: &errOut})
 	return outcome{exit, out.String(), errOut.String()}
 }
 

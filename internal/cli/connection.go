@@ -13,39 +13,35 @@ import (
 )
 
 func (p *plugin) addConnectionFlags(root *cobra.Command) {
-	p.kube.CacheDir = nil // Nothing is cached.
-	flags := root.PersistentFlags()
-	p.kube.AddFlags(flags)
-	flags.Lookup("namespace").Usage = "The namespace of objects in files that name none. A cluster is always read whole"
-	flags.Lookup("request-timeout").Usage = "How long the API server may stay silent, such as 30s"
+	p.kube.addFlags(root.PersistentFlags())
 	completeFlag(root, "context", p.completeContexts)
 }
 
 func (p *plugin) completeContexts(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-	config, _ := p.kube.ToRawKubeConfigLoader().RawConfig() // Without a kubeconfig there is nothing to offer.
+	config, _ := p.kube.loader().RawConfig() // Without a kubeconfig there is nothing to offer.
 	return slices.Sorted(maps.Keys(config.Contexts)), cobra.ShellCompDirectiveNoFileComp
 }
 
 // connect returns the way to the cluster, and what reports call it.
 func (p *plugin) connect() (config *rest.Config, name string, err error) {
-	config, err = p.kube.ToRESTConfig()
+	config, err = p.kube.loader().ClientConfig()
 	if err != nil {
 		return nil, "", fmt.Errorf("reading the kubeconfig: %w", err)
 	}
-	raw, err := p.kube.ToRawKubeConfigLoader().RawConfig()
+	raw, err := p.kube.loader().RawConfig()
 	if err != nil {
 		return nil, "", fmt.Errorf("reading the kubeconfig: %w", err)
 	}
-	context := cmp.Or(*p.kube.Context, raw.CurrentContext)
+	context := cmp.Or(p.kube.CurrentContext, raw.CurrentContext)
 	// With nothing to go by, client-go tries a port on this machine that no API server has served for years.
-	if context == "" && *p.kube.APIServer == "" && *p.kube.ClusterName == "" && config.Host == clientcmd.ClusterDefaults.Server {
+	if context == "" && p.kube.ClusterInfo.Server == "" && p.kube.Context.Cluster == "" && config.Host == clientcmd.ClusterDefaults.Server {
 		return nil, "", errors.New("no cluster is configured: set KUBECONFIG, pass --kubeconfig or --context, or check a dump with -f")
 	}
 	config.WarningHandler, config.UserAgent = rest.NoWarnings{}, "kubectl-upgrade_readiness/"+buildVersion()
 	if p.unattended && config.ExecProvider != nil {
 		config.ExecProvider.StdinUnavailable, config.ExecProvider.StdinUnavailableMessage = true, "several clusters are read at once; log in first"
 	}
-	if context == "" || *p.kube.APIServer != "" || *p.kube.ClusterName != "" {
+	if context == "" || p.kube.ClusterInfo.Server != "" || p.kube.Context.Cluster != "" {
 		return config, "The cluster at " + config.Host, nil
 	}
 	return config, "Context " + context, nil

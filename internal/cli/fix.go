@@ -109,7 +109,7 @@ func (c *input) kubectlFlags() []finding.Arg {
 		return nil
 	}
 	var flags []finding.Arg
-	named := *c.kube.KubeConfig
+	named := c.kube.path
 	// The command may be run from another shell, where the same context name can mean another cluster.
 	if files := filepath.SplitList(os.Getenv(clientcmd.RecommendedConfigPathEnvVar)); named == "" && len(files) == 1 {
 		named = files[0]
@@ -117,14 +117,14 @@ func (c *input) kubectlFlags() []finding.Arg {
 	if path, err := filepath.Abs(named); err == nil && named != "" {
 		flags = append(flags, finding.Flag("--kubeconfig=", path))
 	}
-	raw, _ := c.kube.ToRawKubeConfigLoader().RawConfig() // It has just been read.
-	if name := cmp.Or(*c.kube.Context, raw.CurrentContext); name != "" {
+	raw, _ := c.kube.loader().RawConfig() // It has just been read.
+	if name := cmp.Or(c.kube.CurrentContext, raw.CurrentContext); name != "" {
 		flags = append(flags, finding.Flag("--context=", name))
 	}
-	if name := *c.kube.ClusterName; name != "" {
+	if name := c.kube.Context.Cluster; name != "" {
 		flags = append(flags, finding.Flag("--cluster=", name))
 	}
-	if server := *c.kube.APIServer; server != "" {
+	if server := c.kube.ClusterInfo.Server; server != "" {
 		flags = append(flags, finding.Flag("--server=", server))
 	}
 	return flags

@@ -13,8 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/cli-runtime/pkg/genericclioptions"
-	"k8s.io/client-go/discovery"
+	metainternalversionscheme "k8s.io/apimachinery/pkg/apis/meta/internalversion/scheme"
+	"k8s.io/client-go/rest"
 
 	"upgradereadiness.dev/operator/api/v1alpha1"
 	"upgradereadiness.dev/operator/internal/finding/phrase"
@@ -84,8 +84,8 @@ func (f *fleetFlags) check(cmd *cobra.Command, format report.Format) error {
 	return nil
 }
 
-func (f *fleetFlags) names(kube *genericclioptions.ConfigFlags) ([]string, error) {
-	config, err := kube.ToRawKubeConfigLoader().RawConfig()
+func (f *fleetFlags) names(kube *kubeconfig) ([]string, error) {
+	config, err := kube.loader().RawConfig()
 	if err != nil {
 		return nil, fmt.Errorf("reading the kubeconfig: %w", err)
 	}
@@ -108,7 +108,7 @@ func (c *checkRun) runFleet(ctx context.Context) error {
 	if err := c.checkFlags(ctx); err != nil {
 		return err
 	}
-	names, err := c.fleet.names(c.kube)
+	names, err := c.fleet.names(&c.kube)
 	if err != nil {
 		return err
 	}
@@ -197,13 +197,10 @@ func inTurn[T any](ctx context.Context, places chan struct{}, limit time.Duratio
 
 // forContext returns the same run for one cluster of the fleet.
 func (c *checkRun) forContext(name string) *checkRun {
-	kube := genericclioptions.NewConfigFlags(false)
-	kube.Context, kube.CacheDir, kube.KubeConfig, kube.Timeout = &name, nil, c.kube.KubeConfig, c.kube.Timeout
-	kube.Insecure, kube.DisableCompression = c.kube.Insecure, c.kube.DisableCompression
-	kube.Impersonate, kube.ImpersonateUID, kube.ImpersonateGroup = c.kube.Impersonate, c.kube.ImpersonateUID, c.kube.ImpersonateGroup
-	kube.ImpersonateUserExtra = c.kube.ImpersonateUserExtra
+	kube := c.kube
+	kube.CurrentContext = name
 	one := *c
-	one.plugin = &plugin{IOStreams: c.IOStreams, kube: kube, unattended: true}
+	one.plugin = &plugin{Streams: c.Streams, kube: kube, unattended: true}
 	one.given, one.report.Notes = c.given.DeepCopy(), slices.Clone(c.report.Notes)
 	return &one
 }
@@ -221,11 +218,12 @@ func (c *checkRun) greet(ctx context.Context) (struct{}, error) {
 	if err != nil {
 		return struct{}{}, err
 	}
-	client, err := discovery.NewDiscoveryClientForConfig(config)
+	config.NegotiatedSerializer = metainternalversionscheme.Codecs.WithoutConversion()
+	client, err := rest.UnversionedRESTClientFor(config)
 	if err != nil {
 		return struct{}{}, err
 	}
-	err = client.RESTClient().Get().AbsPath("/version").MaxRetries(1).Do(ctx).Error()
+	err = client.Get().AbsPath("/version").MaxRetries(1).Do(ctx).Error()
 	if answer := apierrors.APIStatus(nil); errors.As(err, &answer) {
 		return struct{}{}, nil
 	}

@@ -163,7 +163,7 @@ func (a *asking) prepare(ctx context.Context) error {
 	if a.baselinePath != "" {
 		a.progress.show("Reading the baseline")
 		dump, err := files.Read(ctx, []string{a.baselinePath}, files.Options{
-			Catalog: platforms.All.Catalog, AssumeComplete: a.assumeComplete, Namespace: *a.kube.Namespace, Now: time.Now(), Stdin: a.In,
+			Catalog: platforms.All.Catalog, AssumeComplete: a.assumeComplete, Namespace: a.kube.Context.Namespace, Now: time.Now(), Stdin: a.In,
 		})
 		if err != nil {
 			return fmt.Errorf("--baseline: %w", err)

@@ -130,7 +130,7 @@ func (c *input) readFiles(ctx context.Context, chosen *v1alpha1.UpgradeReadiness
 	memory.ExpectText()
 	dump, err := files.Read(ctx, c.paths, c.withQueries(ctx, files.Options{
 		Catalog: platforms.All.Catalog, CurrentVersion: c.currentVersion, AssumeComplete: c.assumeComplete, Helm: c.helm,
-		Namespace: *c.kube.Namespace, Now: time.Now(), Stdin: c.In, Editable: c.editable,
+		Namespace: c.kube.Context.Namespace, Now: time.Now(), Stdin: c.In, Editable: c.editable,
 	}, chosen))
 	if err != nil {
 		return nil, err
@@ -169,7 +169,7 @@ func (c *input) gather(ctx context.Context, dump *files.Result, spec *v1alpha1.U
 		return nil, err
 	}
 	c.report.Source = name
-	if *c.kube.Namespace != "" {
+	if c.kube.Context.Namespace != "" {
 		c.report.Notes = append(c.report.Notes, "An upgrade touches every namespace, so all were checked in spite of `--namespace`.")
 	}
 	if dump != nil {

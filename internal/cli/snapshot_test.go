@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
-	"k8s.io/cli-runtime/pkg/genericiooptions"
 
 	"upgradereadiness.dev/operator/internal/checks/checktest"
 	"upgradereadiness.dev/operator/internal/collect/files"
@@ -70,6 +69,6 @@ func (panicking) Read([]byte) (int, error) { panic("a fault") }
 
 func TestAPanicIsAnErrorAndNoVerdict(t *testing.T) {
 	var errOut strings.Builder
-	exit := Run(t.Context(), []string{"check", "--target=1.31", "-f", "-"}, genericiooptions.IOStreams{In: panicking{}, Out: io.Discard, ErrOut: &errOut})
+	exit := Run(t.Context(), []string{"check", "--target=1.31", "-f", "-"}, Streams{In: panicking{}, Out: io.Discard, ErrOut: &errOut})
 	NewWithT(t).Expect(outcome{Exit: exit, ErrOut: errOut.String()}).To(And(HaveField("Exit", ExitFailed), HaveField("ErrOut", HavePrefix("error: the plugin crashed"))))
 }

@@ -53,7 +53,7 @@ func (c *input) readChanges(ctx context.Context) error {
 	case len(fromStdin) > 1:
 		return errors.New("only one of --with, -f and --readiness can be standard input")
 	}
-	read, err := files.ReadChanges(ctx, t.with, files.Options{Catalog: platforms.All.Catalog, Namespace: *c.kube.Namespace, Stdin: c.In})
+	read, err := files.ReadChanges(ctx, t.with, files.Options{Catalog: platforms.All.Catalog, Namespace: c.kube.Context.Namespace, Stdin: c.In})
 	if err != nil {
 		return fmt.Errorf("--with %w", err)
 	}
@@ -86,7 +86,7 @@ func (c *input) settle(ctx context.Context, cluster *snapshot.Snapshot, dump *fi
 		return cluster, nil
 	}
 	for _, text := range t.without {
-		change, err := whatif.Deletion(cluster, text, cmp.Or(*c.kube.Namespace, metav1.NamespaceDefault))
+		change, err := whatif.Deletion(cluster, text, cmp.Or(c.kube.Context.Namespace, metav1.NamespaceDefault))
 		if err != nil {
 			return nil, fmt.Errorf("--without %s: %w", text, err)
 		}

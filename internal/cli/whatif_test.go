@@ -11,7 +11,6 @@ import (
 	. "github.com/onsi/gomega"
 	"golang.org/x/text/encoding/unicode"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/cli-runtime/pkg/genericclioptions"
 
 	"upgradereadiness.dev/operator/internal/checks/checktest"
 	"upgradereadiness.dev/operator/internal/finding"
@@ -174,7 +173,7 @@ func TestFixPromisesNoRollThatAFinalizerMayHold(t *testing.T) {
 
 func TestCommandsArePinnedToTheKubeconfigOfTheEnvironment(t *testing.T) {
 	g, path := NewWithT(t), filepath.Join(t.TempDir(), "staging.conf")
-	live := &input{plugin: &plugin{kube: genericclioptions.NewConfigFlags(false)}}
+	live := &input{plugin: &plugin{}}
 	t.Setenv("KUBECONFIG", path)
 	g.Expect(live.kubectlFlags()).To(Equal([]finding.Arg{finding.Flag("--kubeconfig=", path)}))
 	t.Setenv("KUBECONFIG", path+string(filepath.ListSeparator)+path+".more")

@@ -11,7 +11,6 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/santhosh-tekuri/jsonschema/v6"
-	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"sigs.k8s.io/yaml"
 
 	"upgradereadiness.dev/operator/internal/cli"
@@ -56,7 +55,7 @@ func TestThePluginsFlags(t *testing.T) {
 	for _, line := range Names(t, "plugin-flags.txt") {
 		command, flag, _ := strings.Cut(line, " ")
 		var help bytes.Buffer
-		cli.Run(t.Context(), []string{command, "--help"}, genericiooptions.IOStreams{Out: &help, ErrOut: &help})
+		cli.Run(t.Context(), []string{command, "--help"}, cli.Streams{Out: &help, ErrOut: &help})
 		if !regexp.MustCompile(`(?m)^ +(-., )?` + flag + `[ ,]`).Match(help.Bytes()) {
 			t.Errorf("%s was released, and is gone", line)
 		}

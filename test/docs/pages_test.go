@@ -12,7 +12,6 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
-	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"sigs.k8s.io/yaml"
 
 	"upgradereadiness.dev/operator/internal/cli"
@@ -123,7 +122,7 @@ func TestExamplesAreRealOutput(t *testing.T) {
 			cli.Run(t.Context(), []string{
 				"check", "-f", filepath.Join(checkout, folder, "cluster.yaml"), "--readiness", filepath.Join(checkout, folder, "readiness.yaml"),
 				"--current-version", scenario.CurrentVersion, "--assume-complete",
-			}, genericiooptions.IOStreams{Out: &out, ErrOut: &out})
+			}, cli.Streams{Out: &out, ErrOut: &out})
 			if !strings.Contains(words(out.String()), words(match[2])) {
 				t.Errorf("%s shows\n%s\nbut the report on %s is\n%s", page, match[2], match[1], &out)
 			}

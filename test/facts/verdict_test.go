@@ -9,7 +9,6 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
-	"k8s.io/cli-runtime/pkg/genericiooptions"
 
 	"upgradereadiness.dev/operator/api/v1alpha1"
 	"upgradereadiness.dev/operator/internal/cli"
@@ -43,7 +42,7 @@ func (w world) gate(name, target string) stage.Gate {
 func (w world) pluginAlarms(target string) []string {
 	var out, errOut bytes.Buffer
 	cli.Run(w.t.Context(), []string{"check", "--kubeconfig", w.cluster.Kubeconfig, "--target", target, "-o", "json"},
-		genericiooptions.IOStreams{Out: &out, ErrOut: &errOut})
+		cli.Streams{Out: &out, ErrOut: &errOut})
 	var result v1alpha1.UpgradeReadiness
 	w.Expect(json.Unmarshal(out.Bytes(), &result)).To(Succeed(), errOut.String())
 	return stage.Alarms(result.Status)

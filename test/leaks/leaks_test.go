@@ -16,7 +16,6 @@ import (
 
 	. "github.com/onsi/gomega"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
-	"k8s.io/cli-runtime/pkg/genericiooptions"
 
 	"upgradereadiness.dev/operator/internal/cli"
 	"upgradereadiness.dev/operator/internal/engine/platforms"
@@ -164,6 +163,6 @@ func TestReports(t *testing.T) {
 // plugin returns all that the plugin prints.
 func plugin(t *testing.T, input []byte, args ...string) (output []byte, exitCode int) {
 	var printed bytes.Buffer
-	exitCode = cli.Run(t.Context(), args, genericiooptions.IOStreams{In: bytes.NewReader(input), Out: &printed, ErrOut: &printed})
+	exitCode = cli.Run(t.Context(), args, cli.Streams{In: bytes.NewReader(input), Out: &printed, ErrOut: &printed})
 	return printed.Bytes(), exitCode
 }

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
-	"k8s.io/cli-runtime/pkg/genericiooptions"
 
 	"upgradereadiness.dev/operator/api/v1alpha1"
 	"upgradereadiness.dev/operator/internal/cli"
@@ -31,7 +30,7 @@ type outcome struct {
 
 func run(t *testing.T, stdin string, args ...string) outcome {
 	var out, errOut strings.Builder
-	exit := cli.Run(t.Context(), args, genericiooptions.IOStreams{In: strings.NewReader(stdin), Out: &out, ErrOut: &errOut})
+	exit := cli.Run(t.Context(), args, cli.Streams{In: strings.NewReader(stdin), Out: &out, ErrOut: &errOut})
 	return outcome{exit, out.String(), errOut.String()}
 }
 

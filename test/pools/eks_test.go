@@ -10,7 +10,6 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	"k8s.io/cli-runtime/pkg/genericiooptions"
 
 	"upgradereadiness.dev/operator/api/v1alpha1"
 	"upgradereadiness.dev/operator/internal/analysis/nodepool/pooltest"
@@ -26,7 +25,7 @@ func workers(update ekstest.UpdateConfig) ekstest.Group {
 func plugin(ctx context.Context, wantExit int, args ...string) []byte {
 	GinkgoHelper()
 	var out, errs bytes.Buffer
-	exit := cli.Run(ctx, append(args, "--kubeconfig", cluster.Kubeconfig), genericiooptions.IOStreams{In: &bytes.Buffer{}, Out: &out, ErrOut: &errs})
+	exit := cli.Run(ctx, append(args, "--kubeconfig", cluster.Kubeconfig), cli.Streams{In: &bytes.Buffer{}, Out: &out, ErrOut: &errs})
 	Expect(exit).To(Equal(wantExit), "%s\n%s", &errs, &out)
 	return out.Bytes()
 }

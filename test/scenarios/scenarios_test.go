@@ -13,7 +13,6 @@ import (
 
 	apimeta "k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/yaml"
 
@@ -85,7 +84,7 @@ func check(t *testing.T, want *expectation) *v1alpha1.UpgradeReadinessStatus {
 	exitCode := cli.Run(t.Context(), append([]string{
 		"check", "-f", cmp.Or(want.Input, "cluster.yaml"), "--readiness", "readiness.yaml",
 		"--current-version", want.CurrentVersion, "--assume-complete", "-o", "json",
-	}, want.Flags...), genericiooptions.IOStreams{In: &bytes.Buffer{}, Out: &stdout, ErrOut: &stderr})
+	}, want.Flags...), cli.Streams{In: &bytes.Buffer{}, Out: &stdout, ErrOut: &stderr})
 	if exitCode == 1 && want.OrRefused {
 		return nil
 	}

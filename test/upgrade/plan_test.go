@@ -11,7 +11,6 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
-	"k8s.io/cli-runtime/pkg/genericiooptions"
 
 	"upgradereadiness.dev/operator/internal/cli"
 	"upgradereadiness.dev/operator/internal/whatif/plan"
@@ -131,7 +130,7 @@ func (f *follower) plugin(args ...string) (exit int, out string) {
 	defer f.t.Chdir(back)
 	f.Expect(os.WriteFile("far.yaml", []byte(plannedSpec), 0o600)).To(Succeed())
 	var stdout, stderr strings.Builder
-	exit = cli.Run(f.t.Context(), args, genericiooptions.IOStreams{In: strings.NewReader(""), Out: &stdout, ErrOut: &stderr})
+	exit = cli.Run(f.t.Context(), args, cli.Streams{In: strings.NewReader(""), Out: &stdout, ErrOut: &stderr})
 	f.Expect(exit).NotTo(Equal(cli.ExitFailed), stderr.String())
 	return exit, stdout.String()
 }

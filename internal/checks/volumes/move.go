@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	volumehelper "k8s.io/component-helpers/storage/volume"
 
 	"upgradereadiness.dev/operator/internal/finding"
 	"upgradereadiness.dev/operator/internal/finding/phrase"
@@ -176,7 +175,7 @@ func rebind(v *inTree, successor snapshot.Ref) finding.Command {
 	}
 	// A claim that a pod still names would be left terminating, and never be created again.
 	unused := finding.Kubectl("describe", claim).Pipe(finding.Program("grep -qx 'Used By: *<none>'"))
-	patch := map[string]json.RawMessage{"metadata": finding.Unset("annotations", volumehelper.AnnBindCompleted), "spec": finding.Set(successor.Name, "volumeName")}
+	patch := map[string]json.RawMessage{"metadata": finding.Unset("annotations", "pv.kubernetes.io/bind-completed"), "spec": finding.Set(successor.Name, "volumeName")}
 	return guard.Then(unused).Then(finding.Kubectl("get", claim, finding.Words("-o json"))).
 		Pipe(finding.Program("kubectl patch --local -f - --type merge", finding.Patch(patch), finding.Words("-o json"))).
 		Pipe(finding.Program("kubectl replace --force -f -"))

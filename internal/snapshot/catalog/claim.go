@@ -6,7 +6,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	volumehelper "k8s.io/component-helpers/storage/volume"
 	"k8s.io/utils/ptr"
 
 	"upgradereadiness.dev/operator/internal/snapshot"
@@ -23,7 +22,7 @@ func trimClaim(claim *corev1.PersistentVolumeClaim) {
 func compactClaim(r *Reducer, meta snapshot.Meta, claim *corev1.PersistentVolumeClaim) snapshot.Object {
 	owner, modes := metav1.GetControllerOfNoCopy(claim), claim.Spec.AccessModes
 	return &snapshot.PersistentVolumeClaim{
-		Meta: meta, Volume: claim.Spec.VolumeName, StorageClass: r.strings.share(volumehelper.GetPersistentVolumeClaimClass(claim)),
+		Meta: meta, Volume: claim.Spec.VolumeName, StorageClass: r.strings.share(storageClassOf(claim.Annotations, ptr.Deref(claim.Spec.StorageClassName, ""))),
 		Bytes: claim.Spec.Resources.Requests.Storage().Value(), Bound: claim.Status.Phase == corev1.ClaimBound,
 		Ephemeral: owner != nil && owner.Kind == "Pod", Terminating: claim.DeletionTimestamp != nil,
 		SingleNode: snapshot.SingleNode(modes), SinglePod: slices.Contains(modes, corev1.ReadWriteOncePod),

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	volumehelper "k8s.io/component-helpers/storage/volume"
 
 	"upgradereadiness.dev/operator/internal/snapshot"
 )
@@ -48,7 +47,7 @@ func compactPersistentVolume(r *Reducer, meta snapshot.Meta, volume *corev1.Pers
 	spec := &volume.Spec
 	compact := &snapshot.PersistentVolume{
 		Meta: meta, Field: snapshot.VolumeField(&spec.PersistentVolumeSource), NodeLocal: spec.Local != nil || spec.HostPath != nil,
-		StorageClass: r.strings.share(volumehelper.GetPersistentVolumeClass(volume)),
+		StorageClass: r.strings.share(storageClassOf(volume.Annotations, volume.Spec.StorageClassName)),
 		Phase:        volume.Status.Phase, NodeAffinity: reachableFrom(volume), Offer: offerOf(volume),
 		Retained: spec.PersistentVolumeReclaimPolicy == corev1.PersistentVolumeReclaimRetain,
 	}
@@ -114,4 +113,12 @@ func requireTopology(selector *corev1.NodeSelector, keys [2]string, values []str
 		}
 	}
 	return joined
+}
+
+// storageClassOf lets the old annotation win, as the control plane does. component-helpers has this too, but links every API group.
+func storageClassOf(annotations map[string]string, field string) string {
+	if class, annotated := annotations[corev1.BetaStorageClassAnnotation]; annotated {
+		return class
+	}
+	return field
 }

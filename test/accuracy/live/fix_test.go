@@ -15,7 +15,6 @@ import (
 
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"sigs.k8s.io/yaml"
 
 	"upgradereadiness.dev/operator/api/v1alpha1"
@@ -181,7 +180,7 @@ type answer struct {
 
 func plugin(t *testing.T, command string, args ...string) answer {
 	var out, errOut strings.Builder
-	a := answer{exit: cli.Run(t.Context(), append([]string{command, "-o", "json"}, args...), genericiooptions.IOStreams{Out: &out, ErrOut: &errOut})}
+	a := answer{exit: cli.Run(t.Context(), append([]string{command, "-o", "json"}, args...), cli.Streams{Out: &out, ErrOut: &errOut})}
 	NewWithT(t).Expect(json.Unmarshal([]byte(out.String()), &a)).To(Succeed(), errOut.String())
 	return a
 }
