@@ -3,6 +3,7 @@ package pdb
 import (
 	"cmp"
 	"fmt"
+	"math"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
 
@@ -86,11 +87,36 @@ func (b *Budget) DesiredAt(expected int32) int32 {
 // Allows reports whether the API server would evict a running pod that this PDB alone selects, while a number
 // of the PDB's pods are healthy.
 func (b *Budget) Allows(podReady bool, healthy int32) bool {
-	healthy += b.Awaited
-	if !podReady && (b.AlwaysAllow || b.NoScale == "" && b.Desired > 0 && healthy >= b.Desired) {
-		return true
+	return b.Threshold().Allows(podReady, healthy)
+}
+
+// Threshold is how many of a PDB's pods have to be healthy for a ready pod to go, and for one that is not.
+type Threshold struct {
+	ready, unready int32
+}
+
+// Threshold returns all that Allows needs.
+func (b *Budget) Threshold() Threshold {
+	const never, always = math.MaxInt32, math.MinInt32
+	t := Threshold{never, never}
+	if b.NoScale == "" && b.Expected > 0 && b.Desired < never {
+		t = Threshold{b.Desired + 1 - b.Awaited, b.Desired + 1 - b.Awaited}
 	}
-	return b.NoScale == "" && b.Expected > 0 && healthy > b.Desired
+	switch {
+	case b.AlwaysAllow:
+		t.unready = always
+	case b.NoScale == "" && b.Desired > 0:
+		t.unready = b.Desired - b.Awaited
+	}
+	return t
+}
+
+// Allows is as for a Budget.
+func (t Threshold) Allows(podReady bool, healthy int32) bool {
+	if podReady {
+		return healthy >= t.ready && t.ready != math.MaxInt32
+	}
+	return healthy >= t.unready && t.unready != math.MaxInt32
 }
 
 // AsItIs returns the PDB with no pod awaited.

@@ -2,6 +2,7 @@
 package pdb
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 
@@ -151,6 +152,13 @@ func (x *Index) Selecting(namespace string, set snapshot.Labels) []*Budget {
 		}
 	}
 	return budgets
+}
+
+// Same reports whether a PDB of another evaluation would decide and explain every eviction as this one does.
+func (b *Budget) Same(other *Budget) bool {
+	x, y := *b, *other
+	x.Alike, y.Alike, x.HeldWith, y.HeldWith = nil, nil, nil, nil
+	return reflect.DeepEqual(&x, &y) && slices.EqualFunc(b.HeldWith, other.HeldWith, func(p, q *Budget) bool { return p.Name == q.Name })
 }
 
 // String names the PDB in messages.

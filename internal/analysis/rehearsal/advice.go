@@ -98,7 +98,7 @@ func (a *adviser) largestSafe(ctx context.Context) *Safe {
 		best, floor = &Safe{roll.Pool.Parallelism, roll.Duration}, roll.Pool.Parallelism
 	}
 	// In a large cluster each step takes long, and a result within a quarter of the true one will do.
-	closeEnough := func() bool { return a.part.cluster.large() && floor > 0 && ceiling-floor <= floor/4 }
+	closeEnough := func() bool { return a.stage.large() && floor > 0 && ceiling-floor <= floor/4 }
 	for next := ceiling; next > floor && !closeEnough(); next = (floor + ceiling + 1) / 2 {
 		result := a.try(ctx, trial{change: Change{Parallelism: next}, untilHarm: true, whole: true})
 		switch {
@@ -116,7 +116,7 @@ func (a *adviser) largestSafe(ctx context.Context) *Safe {
 // waveLimit is the most nodes that can be drained together, whichever they are, without taking all the pods of an
 // app that has no PDB and is on several nodes. Seeded orders could miss the wave that does.
 func (a *adviser) waveLimit() int {
-	limit, found := a.part.cluster.waveLimits()[a.summary.pool]
+	limit, found := a.stage.waveLimits()[a.summary.pool]
 	if !found {
 		return len(a.summary.pool.Nodes)
 	}

@@ -3,6 +3,7 @@ package rehearsal
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"upgradereadiness.dev/operator/internal/analysis"
 	"upgradereadiness.dev/operator/internal/analysis/rehearsal/model"
@@ -15,23 +16,23 @@ import (
 type base struct {
 	model *model.Model
 	state *sim.State
-	// spent holds forks that have served. Each takes megabytes in a large cluster, and a search makes hundreds.
-	spent chan *sim.State
+	forks *forks
+	// last is the latest rehearsal of all pools, or nil.
+	last atomic.Pointer[rehearsed]
 }
 
 var lastingBase analysis.Lasting[*base]
 
 // cluster is what every question starts from. Nothing changes it.
 type cluster struct {
-	model *model.Model
-	pdbs  *model.PDBs
+	*base
+	pdbs *model.PDBs
 	// initial is the state in the snapshot. It is only to be forked.
 	initial *sim.State
 	timing  sim.Timing
 	// room holds the pending pods whose answer is not RoomSoon.
 	room       func() map[*snapshot.Pod]Room
 	waveLimits func() map[*model.Pool]int
-	spent      chan *sim.State
 }
 
 // newCluster returns nil, or a cluster that is of no use, if ctx ends.
@@ -43,31 +44,14 @@ func newCluster(ctx context.Context, in *analysis.Input) *cluster {
 		if err != nil {
 			return nil, err
 		}
-		return &base{model: m, state: sim.NewState(m), spent: make(chan *sim.State, workers())}, nil
+		return &base{model: m, state: sim.NewState(m), forks: newForks()}, nil
 	})
 	if err != nil {
 		return nil
 	}
-	c := &cluster{model: b.model, pdbs: b.model.PDBs(ctx, in), timing: TimingOf(in.Spec), spent: b.spent}
+	c := &cluster{base: b, pdbs: b.model.PDBs(ctx, in), timing: TimingOf(in.Spec)}
 	c.initial, c.room, c.waveLimits = b.state.Under(c.pdbs), sync.OnceValue(c.findRoom), sync.OnceValue(c.findWaveLimits)
 	return c
-}
-
-func (c *cluster) fork(from *sim.State) *sim.State {
-	select {
-	case spent := <-c.spent:
-		return from.ForkOver(spent)
-	default:
-		return from.Fork()
-	}
-}
-
-// drop takes back a fork that nothing looks at any more.
-func (c *cluster) drop(spent *sim.State) {
-	select {
-	case c.spent <- spent:
-	default:
-	}
 }
 
 // settled returns the state in which what was under way has come to rest. It is only to be forked.
@@ -75,14 +59,14 @@ func (c *cluster) settled(ctx context.Context) *sim.State {
 	if c.initial.AtRest() {
 		return c.initial
 	}
-	state := c.fork(c.initial)
+	state := c.forks.fork(c.initial)
 	state.Settle(ctx, c.options(order{}))
 	return state
 }
 
-// rollFork rolls a fork of a state, and drops it.
-func (c *cluster) rollFork(ctx context.Context, from *sim.State, options sim.Options, rolls []sim.PoolRoll) sim.Result {
-	state := c.fork(from)
-	defer c.drop(state)
-	return state.Roll(ctx, options, rolls)
+// drop takes back what settled has returned.
+func (c *cluster) drop(settled *sim.State) {
+	if settled != c.initial {
+		c.forks.drop(settled)
+	}
 }

@@ -58,7 +58,7 @@ func troublesOf(roll *Roll) []trouble {
 // provided that nothing new does.
 func (a *adviser) findFixes(ctx context.Context) {
 	troubles, enough := troublesOf(a.summary.roll), maxFixes
-	if a.part.cluster.large() {
+	if a.stage.large() {
 		enough = 1
 	}
 	for _, change := range a.changes() {
@@ -124,9 +124,9 @@ func (a *adviser) changes() []Change {
 	}
 	var likes []*snapshot.Node
 	for _, shape := range a.summary.pool.Shapes {
-		likes = append(likes, a.part.cluster.model.Nodes[shape.Like].Source)
+		likes = append(likes, a.stage.model.Nodes[shape.Like].Source)
 	}
-	if !a.part.cluster.large() && len(likes) > 1 {
+	if !a.stage.large() && len(likes) > 1 {
 		for _, like := range likes[:min(len(likes), shapesTriedAlone)] {
 			changes = append(changes, Change{AddNodesLike: []*snapshot.Node{like}})
 		}

@@ -39,9 +39,11 @@ func TestPoolsAreApartUnlessSomethingLinksThem(t *testing.T) {
 func TestAdviceThatRunsOutOfWorkKeepsTheStall(t *testing.T) {
 	full := ct.Of(ct.Nodes(2), ct.Deployment("web", "n0", "n0", "n1", "n1").CPU("1500m"), ct.Budget("web").MaxUnavailable("1"))
 	c := rehearsalOf(t, full, ct.Spec("nodePools: [{name: all}]")).cluster(t.Context())
-	p := c.search(t.Context(), c.settled(t.Context()))[0]
-	s := p.summaries[c.model.Pools[0]]
-	(&adviser{part: p, stage: p.stages[0], summary: s, orders: p.orders[:1], before: []*sim.State{p.settled}, allowance: allowance{1}}).advise(t.Context())
+	search := c.newSearch(t.Context())
+	parts := search.stagesByPart()
+	search.run(t.Context(), parts)
+	s := parts[0][0].summaries[0]
+	(&adviser{stage: parts[0][0], summary: s, orders: search.seeded[:1], before: []*sim.State{search.settled}, allowance: allowance{1}}).advise(t.Context())
 	if roll := s.roll; !roll.AdviceCut || len(roll.Stalls) != 1 || len(roll.Stalls[0].Fixes) > 0 {
 		t.Errorf("got %+v, want the stall with no fix", roll)
 	}

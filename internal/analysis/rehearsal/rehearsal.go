@@ -8,7 +8,6 @@ package rehearsal
 import (
 	"cmp"
 	"context"
-	"maps"
 	"sync"
 	"time"
 
@@ -83,9 +82,15 @@ func (r *Rehearsal) Rolls(ctx context.Context) []*Roll {
 		if c == nil {
 			return nil
 		}
-		parts := c.search(ctx, c.settled(ctx))
-		sideBySide(len(parts), func(i int) { parts[i].advise(ctx) })
-		return c.rollsOf(ctx, parts)
+		s := c.newSearch(ctx)
+		defer c.drop(s.settled)
+		s.waves, s.advises = c.dangerousWaves(ctx, s.settled), true
+		parts := s.stagesByPart()
+		s.keep(parts)
+		if s.run(ctx, parts); ctx.Err() == nil {
+			s.remember(parts)
+		}
+		return s.rollsOf(ctx, parts)
 	})
 }
 
@@ -95,32 +100,13 @@ func (r *Rehearsal) RollsInOrder(ctx context.Context, nodes []string) []*Roll {
 	if c == nil {
 		return nil
 	}
-	parts := c.newParts(c.settled(ctx))
-	for _, p := range parts {
-		orders := c.seededOrders()
-		for i := range orders {
-			orders[i].given = nodes
-		}
-		p.rehearse(ctx, orders)
+	s := c.newSearch(ctx)
+	for i := range s.seeded {
+		s.seeded[i].given = nodes
 	}
-	return c.rollsOf(ctx, parts)
-}
-
-func (c *cluster) rollsOf(ctx context.Context, parts []*part) []*Roll {
-	if ctx.Err() != nil {
-		return nil
-	}
-	byPool := map[*model.Pool]*summary{}
-	for _, p := range parts {
-		maps.Copy(byPool, p.summaries)
-	}
-	var rolls []*Roll
-	for _, pool := range c.model.Pools {
-		if s := byPool[pool]; s != nil {
-			rolls = append(rolls, s.roll)
-		}
-	}
-	return rolls
+	parts := s.stagesByPart()
+	s.run(ctx, parts)
+	return s.rollsOf(ctx, parts)
 }
 
 // Unmodelled lists what bears on the rolls and could not be taken into account.

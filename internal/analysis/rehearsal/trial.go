@@ -20,8 +20,7 @@ const (
 
 // adviser tries changes to one pool.
 type adviser struct {
-	part    *part
-	stage   model.Stage
+	stage   *stage
 	summary *summary
 	// orders are those in which changes are tried, and before holds the cluster as each of them finds it.
 	orders    []order
@@ -58,66 +57,17 @@ func (o outcome) harms() map[harm]bool {
 
 func (c *cluster) large() bool { return len(c.model.Snapshot.Pods) > thorough }
 
-// advise adds to each pool's summary what only further rehearsals can tell. It rolls the stages again as it goes,
-// which costs less memory than keeping the cluster as each found it. Each stage hands that on before its own trials.
-func (p *part) advise(ctx context.Context) {
-	orders := p.orders
-	if p.cluster.large() && !slices.ContainsFunc(slices.Concat(p.stages...), p.troubledByNameOrder) {
-		// The first order is name order, which no drainer follows.
-		orders = orders[1:]
-	}
-	handed := make([]chan []*sim.State, len(p.stages)+1)
-	for i := range handed {
-		handed[i] = make(chan []*sim.State, 1)
-	}
-	handed[0] <- slices.Repeat([]*sim.State{p.settled}, len(orders))
-	rollsOn := p.stagesToRollAgain()
-	sideBySide(len(p.stages), func(i int) {
-		defer close(handed[i+1])
-		stage, before := p.stages[i], <-handed[i]
-		if before == nil || ctx.Err() != nil {
-			return
-		}
-		after := slices.Clone(before)
-		if i < rollsOn {
-			sideBySide(len(orders), func(n int) {
-				after[n] = p.cluster.fork(before[n])
-				after[n].Roll(ctx, p.cluster.briefOptions(orders[n]), orders[n].plan(p.cluster.model, stage))
-			})
-		}
-		handed[i+1] <- after
-		sideBySide(len(stage), func(n int) {
-			s := p.summaries[stage[n]]
-			work := trialsPerPool*s.workPerOrder()*int64(len(orders)) + adviceWork/int64(len(p.cluster.model.Pools))
-			(&adviser{part: p, stage: stage, summary: s, orders: orders, before: before, allowance: allowance{work}}).advise(ctx)
-		})
-		if 0 < i && i < rollsOn {
-			for _, state := range before {
-				p.cluster.drop(state)
-			}
-		}
+// advise adds to each pool's summary what only further rehearsals can tell. Before holds the cluster as each order finds it.
+func (s *stage) advise(ctx context.Context, orders []order, before []*sim.State) {
+	sideBySide(len(s.pools), func(i int) {
+		work := trialsPerPool*s.summaries[i].workPerOrder()*int64(len(orders)) + adviceWork/int64(len(s.model.Pools))
+		(&adviser{stage: s, summary: s.summaries[i], orders: orders, before: before, allowance: allowance{work}}).advise(ctx)
 	})
-}
-
-// stagesToRollAgain counts the stages whose roll a later one's trials need. In a large cluster only those for a fix do:
-// the largest safe parallelism is worked out on the cluster as it is by then.
-func (p *part) stagesToRollAgain() int {
-	last := len(p.stages) - 1
-	for p.cluster.large() && last > 0 && !slices.ContainsFunc(p.stages[last], p.wantsFix) {
-		last--
-	}
-	return last
-}
-
-func (p *part) wantsFix(pool *model.Pool) bool {
-	roll := p.summaries[pool].roll
-	return roll.Overrun != nil || len(troublesOf(roll)) > 0
 }
 
 // troubledByNameOrder reports whether a pool may have some trouble in the first order alone. Without that order, any
 // change would seem to cure it.
-func (p *part) troubledByNameOrder(pool *model.Pool) bool {
-	roll := p.summaries[pool].roll
+func troubledByNameOrder(roll *Roll) bool {
 	return roll.Overrun != nil || slices.ContainsFunc(troublesOf(roll), func(t trouble) bool { return t.lastOrder == 1 })
 }
 
@@ -145,7 +95,7 @@ func (a *adviser) try(ctx context.Context, t trial) outcome {
 
 // tryOrder puts the record of the pool that is changed first.
 func (a *adviser) tryOrder(ctx context.Context, t trial, index int, workLimit int64) sim.Result {
-	c, o, pool := a.part.cluster, a.orders[index], a.summary.pool
+	c, o, pool := a.stage.cluster, a.orders[index], a.summary.pool
 	options := c.briefOptions(o)
 	options.UntilHarm, options.HonorTaints, options.WorkLimit = t.untilHarm, t.change.HonorTaints, workLimit
 	if t.fastest {
@@ -161,13 +111,13 @@ func (a *adviser) tryOrder(ctx context.Context, t trial, index int, workLimit in
 			options.Join, nodes = append(options.Join, shape.Extra), append(slices.Clip(nodes), shape.Extra)
 		}
 	}
-	stage := a.stage
+	stage := a.stage.pools
 	if c.large() {
 		stage = model.Stage{pool}
 	}
 	rolls, own := o.plan(c.model, stage), slices.Index(stage, pool)
 	rolls[own].Settings, rolls[own].Order = t.change.applyTo(pool.Settings), o.arrange(c.model, pool, nodes)
-	result := c.rollFork(ctx, a.before[index], options, rolls)
+	result := a.stage.try(ctx, a.before[index], options, rolls)
 	result.Records[0] = result.Records[own]
 	return result
 }
@@ -179,7 +129,7 @@ func (a *adviser) tryWaves(ctx context.Context, parallelism int) *sim.Record {
 	share := allowance{a.allowance.left / trialsPerPool}
 	a.allowance.left -= share.left
 	defer func() { a.allowance.left += share.left }()
-	for _, record := range a.part.probe(ctx, a.before[0], a.summary.pool, settings, nil, &share) {
+	for _, record := range a.stage.probe(ctx, a.before[0], a.summary.pool, settings, nil, &share) {
 		if len(harmsOf(record)) > 0 {
 			return record
 		}

@@ -44,8 +44,8 @@ func (c *cluster) dangerousWaves(ctx context.Context, settled *sim.State) map[*m
 	if !slices.ContainsFunc(c.model.Pools, isLarge) {
 		return nil
 	}
-	f := &waveFinder{model: c.model, state: c.fork(settled), timing: c.timing, waves: map[*model.Pool][]wave{}}
-	defer c.drop(f.state)
+	f := &waveFinder{model: c.model, state: c.forks.fork(settled), timing: c.timing, waves: map[*model.Pool][]wave{}}
+	defer c.forks.drop(f.state)
 	for _, service := range c.model.Services {
 		f.add(wave{nodes: f.hostsOf(service.Backends), whole: true})
 	}

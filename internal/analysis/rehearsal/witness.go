@@ -2,6 +2,7 @@ package rehearsal
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"upgradereadiness.dev/operator/internal/analysis/rehearsal/model"
@@ -35,19 +36,27 @@ func (r *Rehearsal) Witness(ctx context.Context) *Witness {
 	if c == nil {
 		return nil
 	}
-	settled := c.settled(ctx)
-	parts := c.search(ctx, settled)
+	s := c.newSearch(ctx)
+	s.waves = c.dangerousWaves(ctx, s.settled)
+	parts := s.stagesByPart()
+	s.run(ctx, parts)
 	var stages model.Part
-	var orders []order
-	for _, p := range parts {
-		stages, orders = append(stages, p.stages...), append(orders, p.orders...)
+	orders := slices.Clone(s.seeded)
+	for _, st := range slices.Concat(parts...) {
+		stages = append(stages, st.pools)
+		for i, o := range st.dangerous {
+			if len(s.seeded)+i == len(orders) {
+				orders = append(orders, order{seed: o.seed, first: map[*model.Pool][]model.NodeID{}})
+			}
+			maps.Copy(orders[len(s.seeded)+i].first, o.first)
+		}
 	}
 	var surest *Witness
 	most := 0
 	for _, o := range orders {
 		var harmed []*Witness
 		for ties := range uint64(tieBreaks) {
-			if witness := c.witnessOf(ctx, settled.Fork(), stages, o, o.seed+ties*maxOrders); witness != nil {
+			if witness := c.witnessOf(ctx, s.settled.Fork(), stages, o, o.seed+ties*maxOrders); witness != nil {
 				harmed = append(harmed, witness)
 			}
 		}

@@ -56,6 +56,7 @@ type appBuilder struct {
 	lastController *Controller
 	lastKey        templateKey
 	lastTemplate   *Template
+	lastLineage    *Lineage
 }
 
 func (b *builder) addApp(source *snapshot.App) {
@@ -111,12 +112,20 @@ func (a *appBuilder) addPod(pod *snapshot.Pod) {
 	case replica.Phase == Missing:
 		a.addSuccessorOf(replica, controller)
 	default:
-		replica.Current, replica.Next = a.templateOfPod(pod, controller), a.nextOf(pod, controller)
+		replica.Lineage = a.lineageOfPod(pod, controller)
 		if replica.Phase == Pending {
 			b.makeSchedulable(replica.Current)
 		}
 		a.add(replica, controller)
 	}
+}
+
+func (a *appBuilder) lineageOfPod(pod *snapshot.Pod, controller *Controller) *Lineage {
+	current, next := a.templateOfPod(pod, controller), a.nextOf(pod, controller)
+	if a.lastLineage == nil || *a.lastLineage != (Lineage{Current: current, Next: next}) {
+		a.lastLineage = lineageOf(current, next)
+	}
+	return a.lastLineage
 }
 
 // nextOf returns the template of a pod's replacement, or nil.
@@ -143,8 +152,7 @@ func (a *appBuilder) addTerminating(replica Replica, controller *Controller) {
 		if !custom && (controller == nil || controller.Workload == nil || controller.Workload.StatefulSet == nil) {
 			controller = nil
 		}
-		replica.Phase, replica.Current = Terminating, a.templateOfPod(pod, controller)
-		replica.Next = a.nextOf(pod, controller)
+		replica.Phase, replica.Lineage = Terminating, a.lineageOfPod(pod, controller)
 		a.b.m.Hung[a.add(replica, controller)] = hang
 	}
 }
@@ -157,8 +165,8 @@ func (a *appBuilder) addSuccessorOf(replica Replica, controller *Controller) {
 	}
 	standIn := replica.Pod.Clone()
 	standIn.Terminating, standIn.Ready, standIn.Phase = false, false, snapshot.Pending
-	replica.Next = a.nextOf(replica.Pod, controller)
-	replica.Pod, replica.Current, replica.Node, replica.Phase = standIn, replica.Next, None, Missing
+	next := a.nextOf(replica.Pod, controller)
+	replica.Pod, replica.Lineage, replica.Node, replica.Phase = standIn, lineageOf(next, next), None, Missing
 	a.add(replica, controller)
 }
 

@@ -94,7 +94,7 @@ func (a *appBuilder) scale(controller *Controller, replicas int32) {
 func (a *appBuilder) remove(ids []ReplicaID) {
 	for _, id := range ids {
 		replica := &a.b.m.Replicas[id]
-		if replica.Next = nil; replica.Phase == Terminating {
+		if replica.Lineage = lineageOf(replica.Current, nil); replica.Phase == Terminating {
 			continue
 		}
 		if replica.Phase.Exists() {
@@ -106,7 +106,7 @@ func (a *appBuilder) remove(ids []ReplicaID) {
 
 func (a *appBuilder) addMissing(pod *snapshot.Pod, t *Template, controller *Controller) ReplicaID {
 	hash := hashOf(pod.Namespace, pod.Name) + Hash(len(controller.Replicas))
-	return a.add(Replica{Pod: pod, Current: t, Next: t, Hash: hash, Node: None, Home: None, Phase: Missing}, controller)
+	return a.add(Replica{Pod: pod, Lineage: lineageOf(t, t), Hash: hash, Node: None, Home: None, Phase: Missing}, controller)
 }
 
 func (a *appBuilder) reconcileStatefulSet(controller *Controller) {

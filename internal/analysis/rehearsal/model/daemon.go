@@ -107,7 +107,7 @@ func (a *appBuilder) addToNewNodes(set *snapshot.Workload) {
 			a.app.Unplaced = &Cause{Kind: NoNodeFits, Detail: fmt.Sprintf("its template does not select or tolerate the successor of node %s", replica.Pod.Node)}
 		}
 	}
-	replica := Replica{Pod: standIn(set, set.Name, t, set.Claims), Current: t, Next: t, Outcome: Ready}
+	replica := Replica{Pod: standIn(set, set.Name, t, set.Claims), Lineage: lineageOf(t, t), Outcome: Ready}
 	if health := a.healthOfRevision(controller); !health.ready && health.failing != nil {
 		replica.Outcome, t.Crashes = health.failing.Phase, crashOf(health.failing)
 	}
@@ -129,8 +129,8 @@ func (b *builder) addDaemons() {
 		if replica.Next == nil {
 			b.makeSchedulable(replica.Current)
 		}
-		replica.Current = cmp.Or(replica.Next, replica.Current)
-		replica.Next = replica.Current
+		t := cmp.Or(replica.Next, replica.Current)
+		replica.Lineage = lineageOf(t, t)
 		onNode[replica.Home] = append(onNode[replica.Home], replica)
 	}
 	for id := len(b.m.Snapshot.Nodes); id < len(b.m.Nodes); id++ {

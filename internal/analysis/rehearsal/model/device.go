@@ -1,7 +1,6 @@
 package model
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -125,17 +124,17 @@ func (d *deviceBuilder) addClaimsOf(replica *Replica) {
 	if len(pod.Spec.ResourceClaims) == 0 && (next == nil || len(next.Spec.ResourceClaims) == 0) {
 		return
 	}
-	replica.Claims = cmp.Or(replica.Claims, &Claims{})
+	claims := replica.ownClaims()
 	switch app := replica.Current.App; {
 	case replica.Phase == Pending:
-		replica.Claims.Current.Devices = d.claimsFor(app, pod.Spec)
+		claims.Current.Devices = d.claimsFor(app, pod.Spec)
 	case replica.Phase.Exists():
 		for _, source := range d.reserved[[2]string{pod.Namespace, pod.Name}] {
-			replica.Claims.Current.Devices = append(replica.Claims.Current.Devices, d.existing(app, source))
+			claims.Current.Devices = append(claims.Current.Devices, d.existing(app, source))
 		}
 	}
 	if next != nil {
-		replica.Claims.Next.Devices = d.claimsFor(next.App, next.Spec)
+		claims.Next.Devices = d.claimsFor(next.App, next.Spec)
 	}
 }
 

@@ -84,8 +84,9 @@ type builder struct {
 	nodeIDs    map[string]NodeID
 	placements map[*snapshot.NodeRules]*Placement
 	// templates holds those of the app that is being added.
-	templates map[templateKey]*Template
-	causes    map[*admission.Refusal]*Cause
+	templates    map[templateKey]*Template
+	templateSlab slab[Template]
+	causes       map[*admission.Refusal]*Cause
 	// claims holds those that a template's new pods name.
 	claims map[*Template][]string
 }
@@ -108,7 +109,7 @@ func Build(ctx context.Context, in *analysis.Input, servers *schedulers.Director
 		}
 		b.addApp(app)
 	}
-	for _, step := range []func(){b.addDaemons, b.addTreatments, b.addBackends, b.addStorage, b.addDevices, b.addUnexplainedRefusals, b.addUnmodelled} {
+	for _, step := range []func(){b.addDaemons, b.addTreatments, b.addBackends, b.addStorage, b.addDevices, b.addUnexplainedRefusals, b.addUnmodelled, b.packTemplates} {
 		step()
 	}
 	return b.m, ctx.Err()

@@ -11,14 +11,22 @@ import (
 
 // PDB is a PodDisruptionBudget that decides some eviction.
 type PDB struct {
-	ID int32
+	// ID is that of the first template whose evictions it decides, so it stays when other PDBs come and go.
+	ID TemplateID
+	// NeverAllows means that it refuses even when all of its replicas are ready.
+	NeverAllows bool
+	// Operated means that an operator has a say. If not, Threshold decides alone.
+	Operated  bool
+	Threshold pdb.Threshold
+	// Status is the write with which an eviction spends the budget.
+	Status *Step
+	// alone is the Selection of the pods that have no other PDB, and itself the memory of its Counted.
+	alone  Selection
+	itself [1]*PDB
+
 	// Source is the PDB as the other checks see it. Budget differs only for one whose pods are all yet to come.
 	Source, Budget *pdb.Budget
 	Templates      []*Template
-	// Status is the write with which an eviction spends the budget.
-	Status *Step
-	// NeverAllows means that it refuses even when all of its replicas are ready.
-	NeverAllows bool
 	// Standbys and Copies are those of Source.Release, by number.
 	Standbys []ReplicaID
 	Copies   [][]NodeID
@@ -57,26 +65,31 @@ func (m *Model) NoPDBs() *PDBs {
 func (m *Model) PDBs(ctx context.Context, in *analysis.Input) *PDBs {
 	b := &builder{in: in, m: m, chain: admission.New(ctx, in.Snapshot, in.Target), causes: map[*admission.Refusal]*Cause{}}
 	pdbs, index, known := m.NoPDBs(), pdb.All.Of(in), map[*pdb.Budget]*PDB{}
+	var all slab[PDB]
 	for _, t := range m.Templates {
 		budgets := index.Selecting(t.Namespace(), t.Labels)
 		if len(budgets) == 0 {
 			continue
 		}
-		first := budgets[0]
-		if known[first] == nil {
-			known[first] = &PDB{ID: int32(len(pdbs.All)), Source: first, Budget: first}
-			if first.Webhook == "" {
-				known[first].Status = b.stepOf(b.chain.PDBStatus(first.PodDisruptionBudget))
-			}
-			pdbs.All = append(pdbs.All, known[first])
+		first := known[budgets[0]]
+		if first == nil {
+			first = all.next()
+			b.setPDB(first, t.ID, budgets[:1:1])
+			known[budgets[0]], pdbs.All = first, append(pdbs.All, first)
 		}
-		pdbs.selections[t.ID] = &Selection{First: known[first], Budgets: budgets}
+		if pdbs.selections[t.ID] = &first.alone; len(budgets) > 1 {
+			pdbs.selections[t.ID] = &Selection{First: first, Budgets: budgets}
+		}
 	}
 	for _, t := range m.Templates {
 		selection := pdbs.Of(t)
 		for _, source := range selection.Budgets {
-			if p := known[source]; p != nil {
-				selection.Counted, p.Templates = append(selection.Counted, p), append(p.Templates, t)
+			p := known[source]
+			if p == nil {
+				continue
+			}
+			if p.Templates = append(p.Templates, t); selection != &p.alone {
+				selection.Counted = append(selection.Counted, p)
 			}
 		}
 	}
@@ -87,13 +100,26 @@ func (m *Model) PDBs(ctx context.Context, in *analysis.Input) *PDBs {
 	return pdbs
 }
 
+// setPDB takes a list of one budget.
+func (b *builder) setPDB(p *PDB, id TemplateID, alone []*pdb.Budget) {
+	source := alone[0]
+	*p = PDB{
+		ID: id, Source: source, Budget: source, Operated: source.Release != nil || source.Hold != nil || source.Webhook != "",
+		alone: Selection{First: p, Counted: p.itself[:], Budgets: alone}, itself: [1]*PDB{p},
+	}
+	if source.Webhook == "" {
+		p.Status = b.stepOf(b.chain.PDBStatus(source.PodDisruptionBudget))
+	}
+}
+
 func (m *Model) complete(p *PDB) {
 	present, coming := m.countReplicas(p)
 	if len(p.Source.Pods) == 0 {
 		// The disruption controller works the scale out from the pods.
 		p.Budget, present = p.Source.Expecting(coming), coming
 	}
-	p.NeverAllows = !p.Budget.Allows(true, present) && p.Source.Release == nil
+	p.Threshold = p.Budget.Threshold()
+	p.NeverAllows = !p.Threshold.Allows(true, present) && p.Source.Release == nil
 	if p.Source.Release != nil {
 		m.numberRelease(p)
 	}

@@ -109,7 +109,7 @@ func (s *storageBuilder) addClaimsOf(id ReplicaID) {
 	if len(pod.Claims) == 0 && (next == nil || !next.admitted || len(s.b.claims[next])+len(next.Spec.EphemeralVolumes) == 0) {
 		return
 	}
-	replica.Claims = &Claims{}
+	own := replica.ownClaims()
 	use := func(claims *PodClaims, claim *VolumeClaim) {
 		if claim != nil && !slices.Contains(claims.Volumes, claim) {
 			if claims.Volumes = append(claims.Volumes, claim); len(claim.Users) == 0 || claim.Users[len(claim.Users)-1] != id {
@@ -119,21 +119,21 @@ func (s *storageBuilder) addClaimsOf(id ReplicaID) {
 	}
 	if replica.Phase.Exists() && !pod.Finished() {
 		for _, name := range pod.Claims {
-			use(&replica.Claims.Current, s.existing(pod.Namespace, name))
+			use(&own.Current, s.existing(pod.Namespace, name))
 		}
 	}
 	if next == nil {
 		return
 	}
 	for _, name := range s.nextClaimNames(replica) {
-		use(&replica.Claims.Next, s.forReplacement(replica, name))
+		use(&own.Next, s.forReplacement(replica, name))
 	}
 	for _, volume := range next.Spec.EphemeralVolumes {
 		claim := s.fromTemplate(volume.Name, &volume)
 		if claim.Ephemeral = true; claim.assumed {
 			s.b.notModelled(next.App, "how soon a local volume is offered again")
 		}
-		use(&replica.Claims.Next, claim)
+		use(&own.Next, claim)
 	}
 }
 

@@ -1,6 +1,8 @@
 package model
 
 import (
+	"reflect"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"upgradereadiness.dev/operator/internal/analysis/apparmor"
@@ -9,45 +11,65 @@ import (
 	"upgradereadiness.dev/operator/internal/snapshot"
 )
 
-// Template is what some pods of one controller have in common. The fields that every move of a pod reads come first.
+// Template is what some pods of one controller have in common. A roll meets the templates in no order, so its speed is
+// that of memory: all that every move of a pod reads is here, up to App, even where App or Spec have it too.
 type Template struct {
+	// lineage is that of a pod of this template whose replacement is of it too.
+	lineage Lineage
 	ID      TemplateID
+	AppID   int32
 	PerNode bool
 	// NodeCritical marks per-node pods without which a new node does not become ready.
 	NodeCritical bool
 	// SkipsScheduler marks static pods, and those that name their node.
 	SkipsScheduler bool
 	Terminating    bool
-	Spec           *snapshot.PodSpec
-	App            *App
+	Serves         bool
+	// LeadsRollout marks the pods that App.Rollout waits for.
+	LeadsRollout bool
+	// HasOtherRequests means some besides CPU and memory.
+	HasOtherRequests, HasHostPorts              bool
+	Priority, PreStopSeconds, ProbeDelaySeconds int32
+	// admitted means that a controller makes pods of it.
+	admitted bool
 	// Placement is nil if no pod of the template is ever scheduled.
 	Placement *Placement
-	// StatefulSet holds the settings of its controller, if that is one.
-	StatefulSet *snapshot.StatefulSet
-	// Replicas are those that have it now, or will.
-	Replicas []ReplicaID
+	Size
+	*Ties
+	App *App
 
+	Spec *snapshot.PodSpec
+	// Controller is nil for pods that nothing replaces.
+	Controller *Controller
+	// Replicas are those that have it now, or will.
+	Replicas            []ReplicaID
+	Labels, annotations snapshot.Labels
+	finalizers          snapshot.Names
+}
+
+// Size is a pod's CPU and memory, in each of the ways of snapshot.PodSpec.
+type Size struct {
+	CPU, Memory                   int64
+	ScoredCPU, ScoredMemory       int64
+	ContainerCPU, ContainerMemory int64
+}
+
+// Ties is what a template's pods depend on besides room. Templates that have none share one.
+type Ties struct {
 	// The steps of a pod's life.
 	Create, Bind, Start, Evict, Terminate *Step
-	Backs                                 []*Service
-	Charges                               []admission.Charge
+	// StatefulSet holds the settings of its controller, if that is one.
+	StatefulSet *snapshot.StatefulSet
+	Backs       []*Service
+	Charges     []admission.Charge
 	// NodeName is the node that the workload's own template names.
 	NodeName string
 	// LacksProfile holds the real nodes that lack the pods' AppArmor profile. It is nil if none does.
 	LacksProfile snapshot.NodeSet
-
-	Labels snapshot.Labels
-	// Controller is nil for pods that nothing replaces.
-	Controller *Controller
 	// Drift is a clause that says how a new pod differs from the one that it replaces, or is empty.
 	Drift string
 	// Crashes is set if the pods that already run this revision show that it never becomes ready.
 	Crashes *Cause
-
-	annotations snapshot.Labels
-	finalizers  snapshot.Names
-	// admitted means that a controller makes pods of it.
-	admitted bool
 }
 
 // Placement is the nodes that pods accept, whatever runs on them.
@@ -128,13 +150,14 @@ func (a *appBuilder) template(key templateKey) (t *Template, isNew bool) {
 	}
 	if t = b.templates[key]; t == nil {
 		source := key.template
-		t, isNew = &Template{
-			ID: TemplateID(len(b.m.Templates)), Labels: source.Labels, Spec: source.Spec, App: a.app, Controller: key.controller,
-			PerNode: a.perNode, Terminating: key.terminating, annotations: source.Annotations, finalizers: source.Finalizers,
-			LacksProfile: apparmor.Evidence.Of(b.in).Refusing(source),
+		t, isNew = b.templateSlab.next(), true
+		*t = Template{
+			lineage: Lineage{Current: t, Next: t}, ID: TemplateID(len(b.m.Templates)), App: a.app, Controller: key.controller,
+			Labels: source.Labels, annotations: source.Annotations, finalizers: source.Finalizers, Spec: source.Spec,
+			PerNode: a.perNode, Terminating: key.terminating, Ties: &Ties{LacksProfile: apparmor.Evidence.Of(b.in).Refusing(source)},
 			// If none of its pods is ready, the nodes evidently work without it.
 			NodeCritical: a.perNode && source.Spec.PriorityClass == nodeCritical && a.app.Source.HealthyPods() > 0,
-		}, true
+		}
 		if workload := t.workload(); workload != nil {
 			if t.StatefulSet = workload.StatefulSet; t.StatefulSet == nil && len(a.app.Templates) == 0 {
 				t.Replicas = make([]ReplicaID, 0, a.expected(workload))
@@ -144,6 +167,21 @@ func (a *appBuilder) template(key templateKey) (t *Template, isNew bool) {
 	}
 	a.lastKey, a.lastTemplate = key, t
 	return t, isNew
+}
+
+// packTemplates is the last step of a build, as no Ties may change after it.
+func (b *builder) packTemplates() {
+	none := &Ties{}
+	for _, t := range b.m.Templates {
+		spec, rollout := t.Spec, t.App.Rollout
+		t.AppID, t.Serves, t.LeadsRollout = t.App.ID, t.App.Serves, rollout != nil && t.Controller == rollout.Newest
+		t.Size = Size{spec.Requests.CPU, spec.Requests.Memory, spec.ScoredCPU, spec.ScoredMemory, spec.ContainerCPU, spec.ContainerMemory}
+		t.HasOtherRequests, t.HasHostPorts = len(spec.Requests.Other) > 0, len(spec.HostPorts) > 0
+		t.Priority, t.PreStopSeconds, t.ProbeDelaySeconds = spec.Priority, spec.PreStopSeconds, spec.ProbeDelaySeconds
+		if reflect.ValueOf(t.Ties).Elem().IsZero() {
+			t.Ties = none
+		}
+	}
 }
 
 const nodeCritical = "system-node-critical"

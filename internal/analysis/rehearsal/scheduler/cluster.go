@@ -19,28 +19,19 @@ type Cluster struct {
 	// hashes holds each node's, side by side. It does not change.
 	hashes []model.Hash
 
-	// nodeOf is apart from pods, so that the nodes of a workload's replicas are in one cache line.
 	nodeOf []model.NodeID
-	pods   []binding
+	podsOn podLists
+	// replaced has a bit for each replica, which is set if its pod was created in the rehearsal.
+	replaced []uint64
 	// boundAt orders the pods that were bound in the rehearsal, from 1. It is 0 for the others. Pods that were bound
 	// with no removal in between share a number. It is nil in a cluster where no pod can preempt another.
 	boundAt []uint32
-	// firstPod starts each node's list of pods.
-	firstPod []model.ReplicaID
 	// moves counts how often a pod of each template was bound or removed. nodeChanges does the same for nodes.
 	moves                 []uint32
 	allMoves, nodeChanges uint32
 	// removals counts the pods that were taken off their nodes.
 	removals uint32
 }
-
-type binding struct {
-	next, previous model.ReplicaID
-	// template has its bits inverted for a pod that was created in the rehearsal.
-	template model.TemplateID
-}
-
-func (b *binding) templateID() model.TemplateID { return max(b.template, ^b.template) }
 
 // pod is the pod that a replica has now.
 type pod struct {
@@ -53,8 +44,8 @@ type pod struct {
 func newCluster(m *model.Model) *Cluster {
 	c := &Cluster{
 		Model: m, Present: snapshot.NewNodeSet(len(m.Nodes)), Ready: snapshot.NewNodeSet(len(m.Nodes)),
-		nodeOf: slices.Repeat([]model.NodeID{model.None}, len(m.Replicas)), pods: make([]binding, len(m.Replicas)),
-		firstPod: slices.Repeat([]model.ReplicaID{model.None}, len(m.Nodes)), moves: make([]uint32, len(m.Templates)),
+		nodeOf: slices.Repeat([]model.NodeID{model.None}, len(m.Replicas)), podsOn: newPodLists(len(m.Nodes), len(m.Replicas)),
+		replaced: make([]uint64, len(m.Replicas)/64+1), moves: make([]uint32, len(m.Templates)),
 	}
 	for i := range m.Nodes {
 		c.hashes = append(c.hashes, m.Nodes[i].Hash)
@@ -72,9 +63,6 @@ func newCluster(m *model.Model) *Cluster {
 			}
 		}
 	}
-	for i := range m.Replicas {
-		c.pods[i] = binding{template: m.Replicas[i].Current.ID}
-	}
 	return c
 }
 
@@ -84,7 +72,7 @@ func (c *Cluster) forkOver(spent *Cluster) *Cluster {
 	for _, nodes := range c.Unmarked {
 		forked.Unmarked = append(forked.Unmarked, slices.Clone(nodes))
 	}
-	forked.pods, forked.firstPod, forked.moves = copied(spent.pods, c.pods), copied(spent.firstPod, c.firstPod), copied(spent.moves, c.moves)
+	forked.podsOn, forked.replaced, forked.moves = c.podsOn.forkOver(&spent.podsOn), copied(spent.replaced, c.replaced), copied(spent.moves, c.moves)
 	forked.nodeOf, forked.boundAt = copied(spent.nodeOf, c.nodeOf), copied(spent.boundAt, c.boundAt)
 	return &forked
 }
@@ -94,11 +82,20 @@ func (c *Cluster) NodeOf(id model.ReplicaID) model.NodeID { return c.nodeOf[id] 
 
 // TemplateOf returns the template of a replica's pod.
 func (c *Cluster) TemplateOf(id model.ReplicaID) *model.Template {
-	return c.Model.Templates[c.pods[id].templateID()]
+	if c.Replaced(id) {
+		return c.Model.Replicas[id].Next
+	}
+	return c.Model.Replicas[id].Current
 }
 
 // Replaced reports whether a replica's pod is one that was created in the rehearsal.
-func (c *Cluster) Replaced(id model.ReplicaID) bool { return c.pods[id].template < 0 }
+func (c *Cluster) Replaced(id model.ReplicaID) bool { return c.replaced[id>>6]&(1<<(id&63)) != 0 }
+
+func (c *Cluster) setReplaced(id model.ReplicaID, replaced bool) {
+	if c.replaced[id>>6] &^= 1 << (id & 63); replaced {
+		c.replaced[id>>6] |= 1 << (id & 63)
+	}
+}
 
 // VolumesOf returns the volume claims of a replica's pod.
 func (c *Cluster) VolumesOf(id model.ReplicaID) []*model.VolumeClaim { return c.pod(id).volumes() }
@@ -110,15 +107,7 @@ func (c *Cluster) Marked(node model.NodeID) bool {
 
 // PodsOn yields the replicas that are bound to a node. The one that is yielded may be unbound meanwhile.
 func (c *Cluster) PodsOn(node model.NodeID) iter.Seq[model.ReplicaID] {
-	return func(yield func(model.ReplicaID) bool) {
-		for id := c.firstPod[node]; id != model.None; {
-			next := c.pods[id].next
-			if !yield(id) {
-				return
-			}
-			id = next
-		}
-	}
+	return c.podsOn.on(node)
 }
 
 func (c *Cluster) pod(id model.ReplicaID) pod {
@@ -146,22 +135,11 @@ func (p pod) devices() []*model.DeviceClaim {
 }
 
 func (c *Cluster) link(id model.ReplicaID, node model.NodeID) {
-	b, first := &c.pods[id], c.firstPod[node]
-	c.nodeOf[id], b.previous, b.next, c.firstPod[node] = node, model.None, first, id
-	if first != model.None {
-		c.pods[first].previous = id
-	}
+	c.podsOn.add(id, node)
+	c.nodeOf[id] = node
 }
 
 func (c *Cluster) unlink(id model.ReplicaID) {
-	b := &c.pods[id]
-	if b.previous == model.None {
-		c.firstPod[c.nodeOf[id]] = b.next
-	} else {
-		c.pods[b.previous].next = b.next
-	}
-	if b.next != model.None {
-		c.pods[b.next].previous = b.previous
-	}
+	c.podsOn.remove(id, c.nodeOf[id])
 	c.nodeOf[id] = model.None
 }

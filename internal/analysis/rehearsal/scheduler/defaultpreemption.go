@@ -48,7 +48,7 @@ func (c *preemptionCost) below(other *preemptionCost) bool {
 func newDefaultPreemption(m *model.Model) plugin {
 	pods := map[int32]int{}
 	for _, t := range m.Templates {
-		pods[t.Spec.Priority] += len(t.Replicas)
+		pods[t.Priority] += len(t.Replicas)
 	}
 	if len(pods) < 2 {
 		return nil
@@ -63,7 +63,7 @@ func (d *defaultPreemption) fork() plugin {
 }
 
 func (d *defaultPreemption) count(_ *Cluster, p pod, node model.NodeID, sign int32) {
-	if p.template.Spec.Priority < d.usual {
+	if p.template.Priority < d.usual {
 		d.belowUsual[node] += sign
 	}
 }
@@ -71,7 +71,7 @@ func (d *defaultPreemption) count(_ *Cluster, p pod, node model.NodeID, sign int
 // postFilter returns the cheapest preemption for the cycle's pod, or nil. It looks at some nodes, or at all for nil.
 func (d *defaultPreemption) postFilter(s *Scheduler, among []model.NodeID) *preemption {
 	t := s.cycle.pod.template
-	if t.Spec.NeverPreempts || t.Spec.Priority <= d.lowest || t.SkipsScheduler {
+	if t.Spec.NeverPreempts || t.Priority <= d.lowest || t.SkipsScheduler {
 		return nil
 	}
 	nodes := slices.Values(among)
@@ -81,7 +81,7 @@ func (d *defaultPreemption) postFilter(s *Scheduler, among []model.NodeID) *pree
 	var best *preemption
 	found := 0
 	for node := range nodes {
-		if t.Spec.Priority <= d.usual && d.belowUsual[node] == 0 || !s.cycle.candidate(node) {
+		if t.Priority <= d.usual && d.belowUsual[node] == 0 || !s.cycle.candidate(node) {
 			continue
 		}
 		option := selectVictims(s, node)
@@ -101,10 +101,10 @@ func (d *defaultPreemption) postFilter(s *Scheduler, among []model.NodeID) *pree
 // selectVictims takes all lower pods off a node, then puts back those that it can: first those whose PDB would break,
 // and the more important before the less. It leaves the node as it was.
 func selectVictims(s *Scheduler, node model.NodeID) *preemption {
-	cluster, priority := s.Cluster, s.cycle.pod.template.Spec.Priority
+	cluster, priority := s.Cluster, s.cycle.pod.template.Priority
 	var lower []pod
 	for id := range cluster.PodsOn(node) {
-		if p := cluster.pod(id); p.template.Spec.Priority < priority && !cluster.Model.Replicas[id].Pod.Mirror && !p.template.Terminating {
+		if p := cluster.pod(id); p.template.Priority < priority && !cluster.Model.Replicas[id].Pod.Mirror && !p.template.Terminating {
 			lower = append(lower, p)
 		}
 	}
@@ -135,7 +135,7 @@ func selectVictims(s *Scheduler, node model.NodeID) *preemption {
 
 func reprieve(s *Scheduler, node model.NodeID, lower []pod, fitsNow func() bool) (option *preemption, victims []pod) {
 	byImportance := func(a, b pod) int {
-		return cmp.Or(cmp.Compare(b.template.Spec.Priority, a.template.Spec.Priority), cmp.Compare(s.seniority(b.id), s.seniority(a.id)), cmp.Compare(a.id, b.id))
+		return cmp.Or(cmp.Compare(b.template.Priority, a.template.Priority), cmp.Compare(s.seniority(b.id), s.seniority(a.id)), cmp.Compare(a.id, b.id))
 	}
 	slices.SortFunc(lower, byImportance)
 	protected, others := splitByPDB(s, lower)
@@ -150,11 +150,11 @@ func reprieve(s *Scheduler, node model.NodeID, lower []pod, fitsNow func() bool)
 			option.cost.brokenPDBs++
 		}
 		// The offset makes each victim add to the sum, whatever the sign of its priority.
-		option.cost.sumOfPriorities += int64(p.template.Spec.Priority) + 1<<31
+		option.cost.sumOfPriorities += int64(p.template.Priority) + 1<<31
 	}
 	if len(victims) > 0 {
 		foremost := slices.MinFunc(victims, byImportance)
-		option.cost.highestPriority, option.cost.seniority = foremost.template.Spec.Priority, s.seniority(foremost.id)
+		option.cost.highestPriority, option.cost.seniority = foremost.template.Priority, s.seniority(foremost.id)
 	}
 	option.cost.victims, option.cost.luck = len(victims), s.luck(node)
 	return option, victims

@@ -10,7 +10,7 @@ import (
 type nodePorts struct{}
 
 func newNodePorts(m *model.Model) plugin {
-	if !slices.ContainsFunc(m.Templates, func(t *model.Template) bool { return len(t.Spec.HostPorts) > 0 }) {
+	if !slices.ContainsFunc(m.Templates, func(t *model.Template) bool { return t.HasHostPorts }) {
 		return nil
 	}
 	return nodePorts{}
@@ -19,7 +19,7 @@ func newNodePorts(m *model.Model) plugin {
 func (n nodePorts) fork() plugin { return n }
 
 func (n nodePorts) preFilter(c *cycle) {
-	if len(c.pod.template.Spec.HostPorts) > 0 {
+	if c.pod.template.HasHostPorts {
 		c.use(n)
 	}
 }

@@ -16,7 +16,7 @@ func (n nodeResourcesBalancedAllocation) fork() plugin { return n }
 
 func (nodeResourcesBalancedAllocation) score(c *cycle, nodes []model.NodeID, scores []int64) {
 	share := func(requested, capacity int64) float64 { return min(float64(requested)/float64(capacity), 1) }
-	requests := &c.pod.template.Spec.Requests
+	requests := &c.pod.template.Size
 	if requests.CPU == 0 && requests.Memory == 0 && c.cluster.Model.Target >= skipsBestEffortFrom {
 		return
 	}

@@ -77,13 +77,13 @@ func (n *nodeResourcesFit) copyFrom(other plugin) {
 }
 
 func (n *nodeResourcesFit) count(_ *Cluster, p pod, node model.NodeID, sign int32) {
-	load, spec, times := &n.nodes[node], p.template.Spec, int64(sign)
-	load.usedCPU += times * spec.Requests.CPU
-	load.usedMemory += times * spec.Requests.Memory
-	load.scoredCPU += times * spec.ScoredCPU
-	load.scoredMemory += times * spec.ScoredMemory
+	load, size, times := &n.nodes[node], &p.template.Size, int64(sign)
+	load.usedCPU += times * size.CPU
+	load.usedMemory += times * size.Memory
+	load.scoredCPU += times * size.ScoredCPU
+	load.scoredMemory += times * size.ScoredMemory
 	load.freeSlots -= sign
-	if len(spec.Requests.Other) > 0 {
+	if p.template.HasOtherRequests {
 		for _, request := range n.others.requests[p.template.ID] {
 			n.freeOthers[int(node)*len(n.others.shortOf)+request.index] -= times * request.amount
 		}
@@ -96,7 +96,7 @@ func (n *nodeResourcesFit) preFilter(c *cycle) {
 }
 
 func (n *nodeResourcesFit) filter(c *cycle, node model.NodeID) reason {
-	load, requests := &n.nodes[node], &c.pod.template.Spec.Requests
+	load, requests := &n.nodes[node], &c.pod.template.Size
 	switch {
 	case load.freeSlots <= 0:
 		return outOfPodSlots
@@ -104,7 +104,7 @@ func (n *nodeResourcesFit) filter(c *cycle, node model.NodeID) reason {
 		return shortOfCPU
 	case requests.Memory > 0 && requests.Memory > load.memory-load.usedMemory:
 		return shortOfMemory
-	case len(requests.Other) == 0:
+	case !c.pod.template.HasOtherRequests:
 		return fits
 	}
 	for _, request := range n.others.requests[c.pod.template.ID] {
@@ -117,10 +117,10 @@ func (n *nodeResourcesFit) filter(c *cycle, node model.NodeID) reason {
 
 func (n *nodeResourcesFit) score(c *cycle, nodes []model.NodeID, scores []int64) {
 	free := func(requested, capacity int64) int64 { return max(capacity-requested, 0) * maxScore / capacity }
-	spec := c.pod.template.Spec
+	size := &c.pod.template.Size
 	for i, node := range nodes {
 		if load := &n.nodes[node]; load.cpu > 0 && load.memory > 0 {
-			scores[i] += (free(load.scoredCPU+spec.ContainerCPU, load.cpu) + free(load.scoredMemory+spec.ContainerMemory, load.memory)) / 2
+			scores[i] += (free(load.scoredCPU+size.ContainerCPU, load.cpu) + free(load.scoredMemory+size.ContainerMemory, load.memory)) / 2
 		}
 	}
 }

@@ -152,7 +152,7 @@ func (c *podCounter) afresh(cluster *Cluster, count *podCount, within snapshot.N
 	}
 	for _, template := range count.set.templates {
 		replicas := template.Replicas[:min(len(template.Replicas), limit)]
-		t.addPods(cluster, replicas, template.ID, within)
+		t.addPods(cluster, replicas, template, within)
 		if limit -= len(replicas); limit == 0 {
 			break
 		}
@@ -160,9 +160,9 @@ func (c *podCounter) afresh(cluster *Cluster, count *podCount, within snapshot.N
 	return t
 }
 
-func (t *tally) addPods(cluster *Cluster, replicas []model.ReplicaID, template model.TemplateID, within snapshot.NodeSet) {
+func (t *tally) addPods(cluster *Cluster, replicas []model.ReplicaID, template *model.Template, within snapshot.NodeSet) {
 	for _, id := range replicas {
-		if node := cluster.nodeOf[id]; node != model.None && cluster.pods[id].templateID() == template && (within == nil || within.Has(int(node))) {
+		if node := cluster.nodeOf[id]; node != model.None && cluster.TemplateOf(id) == template && (within == nil || within.Has(int(node))) {
 			t.add(node)
 		}
 	}

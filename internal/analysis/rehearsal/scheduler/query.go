@@ -53,7 +53,7 @@ func (s *Scheduler) Ranked(id model.ReplicaID) (feasible, best []model.NodeID) {
 // evicted. With anywhere, the rules about where other pods are do not count.
 func (s *Scheduler) FeasibleForNext(id model.ReplicaID, limit int, anywhere bool) []model.NodeID {
 	c := s.Cluster
-	present, template, host := c.pod(id), c.pods[id].template, c.NodeOf(id)
+	present, replaced, host := c.pod(id), c.Replaced(id), c.NodeOf(id)
 	unmarked := c.Unmarked[0].Has(int(host))
 	s.remove(present, host)
 	s.Replace(id)
@@ -65,7 +65,7 @@ func (s *Scheduler) FeasibleForNext(id model.ReplicaID, limit int, anywhere bool
 	if unmarked {
 		c.Unmarked[0].Add(int(host))
 	}
-	c.pods[id].template = template
+	c.setReplaced(id, replaced)
 	s.add(present, host)
 	return nodes
 }

@@ -105,7 +105,7 @@ func (s *Scheduler) Work() int64 { return s.work }
 
 // Replace gives an unbound replica a new pod, from its next template.
 func (s *Scheduler) Replace(id model.ReplicaID) {
-	s.Cluster.pods[id].template = ^s.Cluster.Model.Replicas[id].Next.ID
+	s.Cluster.setReplaced(id, true)
 }
 
 // Bind puts a replica's pod on a node.

@@ -6,7 +6,6 @@ import (
 
 	"upgradereadiness.dev/operator/internal/analysis/nodepool"
 	"upgradereadiness.dev/operator/internal/analysis/rehearsal/model"
-	"upgradereadiness.dev/operator/internal/snapshot"
 )
 
 const (
@@ -65,7 +64,7 @@ type placementSearch struct {
 	next       model.NodeID
 	nextNewest int
 	// tooLarge is a pod for which no node had room, when search.freed had the length tooLargeAt.
-	tooLarge   *snapshot.PodSpec
+	tooLarge   *model.Size
 	tooLargeAt int
 }
 
@@ -168,13 +167,13 @@ func (s *Scheduler) try(node model.NodeID) {
 // findFeasible finds the nodes that fit the cycle's pod: all of them or, in a sampled cluster, a few.
 func (s *Scheduler) findFeasible() {
 	p := s.cycle.pod
-	shared, requests := &s.search.placements[p.template.Placement.ID], &p.template.Spec.Requests
+	shared, requests := &s.search.placements[p.template.Placement.ID], &p.template.Size
 	if !s.sampled || s.cycle.only != model.None {
 		s.scan(0, math.MaxInt)
 		return
 	}
 	freed := s.search.freed[shared.tooLargeAt:]
-	known := shared.tooLarge != nil && requests.CPU >= shared.tooLarge.Requests.CPU && requests.Memory >= shared.tooLarge.Requests.Memory
+	known := shared.tooLarge != nil && requests.CPU >= shared.tooLarge.CPU && requests.Memory >= shared.tooLarge.Memory
 	if known && len(freed) < staleAfter {
 		s.findFeasibleAmong(freed)
 		return
@@ -182,7 +181,7 @@ func (s *Scheduler) findFeasible() {
 	shared.next = s.scan(shared.next, sampledOthers)
 	if len(s.search.feasible) == 0 {
 		if p.claims == nil && !s.cycle.refusedBesidesRoom {
-			shared.tooLarge, shared.tooLargeAt = p.template.Spec, len(s.search.freed)
+			shared.tooLarge, shared.tooLargeAt = requests, len(s.search.freed)
 		}
 		return
 	}

@@ -39,9 +39,8 @@ func (a *evictionAPI) causeOfRefusal(id model.ReplicaID, pdb *model.PDB, drainer
 	never := func(detail string) model.Cause {
 		return model.Cause{Kind: model.PDBNeverAllows, Detail: detail, Predates: true}
 	}
-	_, overridden := a.overrides[pdb]
 	switch selecting := s.PDBsOf(id).Budgets; {
-	case overridden:
+	case a.overrideOf(pdb).set:
 	case len(selecting) > 1:
 		var names []string
 		for _, overlapping := range selecting[:min(len(selecting), phrase.Listed)] {

@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"slices"
 	"time"
 
 	"upgradereadiness.dev/operator/internal/analysis/nodepool"
@@ -31,25 +30,8 @@ type eviction struct {
 	turn      uint64
 	// waitedFor is the PDB that last refused it.
 	waitedFor *model.PDB
-
-	subject evictee
-}
-
-// evictee is what an eviction has to know of its pod's template.
-type evictee struct {
-	app              *model.App
-	pdbs             *model.Selection
-	evict, terminate *model.Step
-	preStopSeconds   int32
-	serves           bool
-}
-
-// lookUp fills in the subjects of new evictions. In a loop of their own, the cache misses of many pods overlap.
-func (s *State) lookUp(evictions []eviction) {
-	for i := range evictions {
-		t := s.cluster.TemplateOf(evictions[i].pod.id)
-		evictions[i].subject = evictee{t.App, s.pdbs.Of(t), t.Evict, t.Terminate, t.Spec.PreStopSeconds, t.App.Serves}
-	}
+	template  *model.Template
+	pdbs      *model.Selection
 }
 
 // treatmentOf gives a replacement the treatment of the pod that it replaces.
@@ -61,15 +43,20 @@ func (roll *poolRoll) treatmentOf(replica *model.Replica) model.Treatment {
 func (d *drainer) listPods(drain *drain) {
 	s := d.state
 	d.pods.deleteFinished(drain.node)
-	d.listed = slices.AppendSeq(d.listed[:0], s.cluster.PodsOn(drain.node))
-	for _, id := range d.listed {
-		replica, pod := &s.model.Replicas[id], s.ref(id)
-		if treatment := drain.roll.treatmentOf(replica); treatment.Action != nodepool.Skip {
-			drain.remaining++
-			turn := replica.Hash.Draw(d.options.Races<<16 + uint64(pod.generation))
-			d.evictions = append(d.evictions, eviction{pod: pod, treatment: treatment, drain: drain, turn: turn})
+	// In a loop with nothing else to do, the cache misses of many pods overlap.
+	before := len(d.evictions)
+	for id := range s.cluster.PodsOn(drain.node) {
+		d.evictions = append(d.evictions, eviction{pod: s.ref(id), drain: drain, turn: uint64(s.model.Replicas[id].Hash)})
+	}
+	kept := d.evictions[:before]
+	for _, e := range d.evictions[before:] {
+		if e.treatment = drain.roll.treatmentOf(&s.model.Replicas[e.pod.id]); e.treatment.Action != nodepool.Skip {
+			e.turn, e.template = model.Hash(e.turn).Draw(d.options.Races<<16+uint64(e.pod.generation)), s.cluster.TemplateOf(e.pod.id)
+			e.pdbs = s.pdbsOf(e.template)
+			kept = append(kept, e)
 		}
 	}
+	d.evictions, drain.remaining = kept, len(kept)-before
 }
 
 // evict tries every eviction once, and reports whether any went through.
@@ -97,7 +84,7 @@ func (d *drainer) evict() (progressed bool) {
 }
 
 func (d *drainer) obstacleTo(e *eviction) Obstacle {
-	if obstacle := d.api.obstacleTo(e.pod.id, &e.subject, e.treatment.Action); obstacle != (Obstacle{}) {
+	if obstacle := d.api.obstacleTo(e); obstacle != (Obstacle{}) {
 		return obstacle
 	}
 	// A drainer that goes on after its time limit loses nothing by leaving a pod that is as good as gone.
@@ -116,27 +103,27 @@ func (d *drainer) take(e *eviction) {
 	if d.options.Observer != nil {
 		d.options.Observer.Evicting(s, id, d.api.forced())
 	}
-	app, settings := e.subject.app, drain.roll.plan.Settings
+	app, settings := e.template.App, drain.roll.plan.Settings
 	grace, wasReady := time.Duration(e.treatment.GraceSeconds)*time.Second, s.pods[id].phase == model.Ready
-	gone, hangs := d.clock.now+d.pods.stopTime(id, grace, e.subject.preStopSeconds), d.api.hang(id) != nil
+	gone, hangs := d.clock.now+d.pods.stopTime(id, grace), d.api.hang(id) != nil
 	if hangs && givesUp(settings) {
 		gone = max(drain.timeline.Start+settings.DrainTimeout, d.clock.now)
 	}
 	if gone >= drain.lastGone {
 		drain.last, drain.lastGone, drain.waitedFor = app, gone, e.waitedFor
 	}
-	if e.treatment.Action == nodepool.WaitCompleted && !app.Serves {
+	if e.treatment.Action == nodepool.WaitCompleted && !e.template.Serves {
 		d.pods.remove(id)
 		return
 	}
 	// Where the new pod runs before the old one goes, the app is never down.
-	if pdb := e.subject.pdbs.First; pdb != nil && pdb.Source.Release != nil && pdb.Source.Release.StartsReplacementFirst {
+	if pdb := e.pdbs.First; pdb != nil && pdb.Operated && pdb.Source.Release != nil && pdb.Source.Release.StartsReplacementFirst {
 		wasReady = false
 	}
-	d.api.noteEviction(id, e.subject.pdbs.First)
+	d.api.noteEviction(id, e.pdbs.First)
 	d.pods.delete(id, grace)
 	if !hangs {
-		d.recorder.noteEviction(app, drain, wasReady, grace, d.api)
+		d.recorder.noteEviction(e.template, drain, wasReady, grace, d.api)
 	}
 }
 

@@ -40,8 +40,7 @@ type drainer struct {
 	evictions []eviction
 	work      int64
 
-	// listed is for listPods, and turns and sorted are for race.
-	listed []model.ReplicaID
+	// turns and sorted are for race.
 	turns  []uint64
 	sorted []eviction
 }
@@ -70,8 +69,8 @@ type waitingNode struct {
 func newDrainer(r *run, pools []PoolRoll) drainer {
 	d := drainer{
 		state: r.state, clock: &r.clock, options: &r.options, pods: &r.pods, api: &r.api, recorder: &r.recorder,
-		drainOf: map[model.NodeID]*drain{}, surging: map[model.NodeID]*poolRoll{}, evictions: r.state.scratch.evictions[:0],
-		turns: r.state.scratch.turns, sorted: r.state.scratch.sorted,
+		drainOf: map[model.NodeID]*drain{}, surging: map[model.NodeID]*poolRoll{}, evictions: r.options.Scratch.evictions[:0],
+		turns: r.options.Scratch.turns, sorted: r.options.Scratch.sorted,
 	}
 	drains := 0
 	for _, plan := range pools {
@@ -85,7 +84,7 @@ func newDrainer(r *run, pools []PoolRoll) drainer {
 		}
 		d.rolls, drains = append(d.rolls, roll), drains+len(roll.waiting)
 	}
-	d.drains = slices.Grow(r.state.scratch.drains[:0], drains)
+	d.drains = slices.Grow(r.options.Scratch.drains[:0], drains)
 	return d
 }
 
@@ -125,7 +124,6 @@ func (d *drainer) startDrains() {
 		}
 	}
 	if len(d.evictions) > before {
-		d.state.lookUp(d.evictions[before:])
 		d.race()
 	}
 }

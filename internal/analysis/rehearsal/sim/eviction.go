@@ -19,42 +19,58 @@ type evictionAPI struct {
 	// These hold the obstacles whose stall is on record, and that are now passed over.
 	ignored     map[*model.Cause]bool
 	ignoredApps map[*model.App]bool
-	overrides   map[*model.PDB]override
+	// overrides has an entry for each ID that a PDB can have.
+	overrides   []override
+	anyOverride bool
 	// releasedOn holds the node from which each operator's PDB last let a pod go.
 	releasedOn map[*model.PDB]model.NodeID
 }
 
 // override replaces a PDB that has stalled a drain. It lets a ready pod go while at least some are healthy.
 type override struct {
+	set     bool
 	healthy int32
 }
 
-func newEvictionAPI(s *State) evictionAPI {
+func newEvictionAPI(s *State, scratch *Scratch) evictionAPI {
 	return evictionAPI{
 		state: s, ignored: map[*model.Cause]bool{}, ignoredApps: map[*model.App]bool{},
-		overrides: map[*model.PDB]override{}, releasedOn: map[*model.PDB]model.NodeID{},
+		overrides: zeroed(scratch.overrides, len(s.pdbHealthy)), releasedOn: map[*model.PDB]model.NodeID{},
 	}
 }
 
 // forced reports whether some stall has been passed over.
-func (a *evictionAPI) forced() bool { return len(a.ignored)+len(a.ignoredApps)+len(a.overrides) > 0 }
+func (a *evictionAPI) forced() bool { return len(a.ignored)+len(a.ignoredApps) > 0 || a.anyOverride }
+
+// overrideOf takes nil too.
+func (a *evictionAPI) overrideOf(pdb *model.PDB) override {
+	if pdb == nil {
+		return override{}
+	}
+	return a.overrides[pdb.ID]
+}
+
+// override has a PDB let a ready pod go while some number are healthy.
+func (a *evictionAPI) override(pdb *model.PDB, healthy int32) {
+	a.overrides[pdb.ID], a.anyOverride = override{true, healthy}, true
+}
 
 // obstacleTo returns what keeps a drain from being rid of a pod.
-func (a *evictionAPI) obstacleTo(id model.ReplicaID, pod *evictee, action nodepool.Action) Obstacle {
-	s := a.state
+func (a *evictionAPI) obstacleTo(e *eviction) Obstacle {
+	s, id, action := a.state, e.pod.id, e.treatment.Action
 	if a.hang(id) == nil || s.pods[id].phase != model.Terminating {
 		switch {
 		case action == nodepool.Evict:
-			if obstacle := a.refusal(id, pod); obstacle != (Obstacle{}) {
+			if obstacle := a.refusal(e); obstacle != (Obstacle{}) {
 				return obstacle
 			}
-		case action == nodepool.Refuse, action == nodepool.WaitCompleted && pod.serves:
-			if !a.ignoredApps[pod.app] {
-				return Obstacle{App: pod.app}
+		case action == nodepool.Refuse, action == nodepool.WaitCompleted && e.template.Serves:
+			if !a.ignoredApps[e.template.App] {
+				return Obstacle{App: e.template.App}
 			}
 		}
 	}
-	cause, _ := s.failure(pod.terminate, a.ignored)
+	cause, _ := s.failure(e.template.Terminate, a.ignored)
 	return Obstacle{Cause: cause}
 }
 
@@ -68,12 +84,12 @@ func (a *evictionAPI) hang(id model.ReplicaID) *model.Cause {
 }
 
 // refusal answers an eviction as the API server does: admission first, then the PDBs.
-func (a *evictionAPI) refusal(id model.ReplicaID, pod *evictee) Obstacle {
-	s := a.state
-	if cause, _ := s.failure(pod.evict, a.ignored); cause != nil {
+func (a *evictionAPI) refusal(e *eviction) Obstacle {
+	s, id := a.state, e.pod.id
+	if cause, _ := s.failure(e.template.Evict, a.ignored); cause != nil {
 		return Obstacle{Cause: cause}
 	}
-	pdbs := pod.pdbs
+	pdbs := e.pdbs
 	if pdbs.First == nil {
 		return Obstacle{}
 	}
@@ -92,21 +108,21 @@ func (a *evictionAPI) refusal(id model.ReplicaID, pod *evictee) Obstacle {
 func (a *evictionAPI) pdbAllows(id model.ReplicaID, pdbs *model.Selection, asked bool) bool {
 	pdb := pdbs.First
 	phase, healthy := a.state.pods[id].phase, a.state.pdbHealthy[pdb.ID]
-	if phase <= model.ContainerCreating || !asked && pdb.Source.Webhook != "" {
+	if phase <= model.ContainerCreating || !asked && pdb.Operated && pdb.Source.Webhook != "" {
 		return true
 	}
-	if override, overridden := a.overrides[pdb]; overridden {
+	if override := a.overrideOf(pdb); override.set {
 		return phase != model.Ready || healthy >= override.healthy
 	}
-	release := pdb.Source.Release
-	switch {
-	case len(pdbs.Budgets) > 1:
-		return false
+	if len(pdbs.Budgets) > 1 || !pdb.Operated {
+		return len(pdbs.Budgets) == 1 && pdb.Threshold.Allows(phase == model.Ready, healthy)
+	}
+	switch release := pdb.Source.Release; {
 	case pdb.Source.Hold != nil && pdb.Source.Hold.Refuses && asked:
 		return false
 	case release == nil:
-		return pdb.Budget.Allows(phase == model.Ready, healthy)
-	case !release.PerNode && pdb.Budget.Allows(phase == model.Ready, healthy):
+		return pdb.Threshold.Allows(phase == model.Ready, healthy)
+	case !release.PerNode && pdb.Threshold.Allows(phase == model.Ready, healthy):
 		// Per-node pods are left out: their copies on new nodes share the PDB, so its count would be too high.
 		return true
 	}
@@ -114,7 +130,7 @@ func (a *evictionAPI) pdbAllows(id model.ReplicaID, pdbs *model.Selection, asked
 }
 
 func (a *evictionAPI) noteEviction(id model.ReplicaID, pdb *model.PDB) {
-	if pdb != nil && pdb.Source.Release != nil {
+	if pdb != nil && pdb.Operated && pdb.Source.Release != nil {
 		a.releasedOn[pdb] = a.state.cluster.NodeOf(id)
 	}
 }

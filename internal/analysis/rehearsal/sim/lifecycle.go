@@ -38,7 +38,7 @@ type pendingPod struct {
 }
 
 func newLifecycle(s *State, clock *clock, options *Options, bound func(model.ReplicaID, model.NodeID)) lifecycle {
-	l := lifecycle{state: s, clock: clock, options: options, bound: bound, pending: s.scratch.pending[:0], fresh: s.scratch.fresh[:0], waiting: map[awaited][]podRef{}}
+	l := lifecycle{state: s, clock: clock, options: options, bound: bound, pending: options.Scratch.pending[:0], fresh: options.Scratch.fresh[:0], waiting: map[awaited][]podRef{}}
 	for i, pod := range s.pods {
 		switch id := model.ReplicaID(i); {
 		case pod.phase == model.Starting:
@@ -115,7 +115,7 @@ func (l *lifecycle) create(id model.ReplicaID) {
 
 func (l *lifecycle) enqueue(id model.ReplicaID) {
 	if s := l.state; s.wanted(id) && (s.cluster.Replaced(id) || !s.unschedulable[id]) {
-		priority := s.cluster.TemplateOf(id).Spec.Priority
+		priority := s.cluster.TemplateOf(id).Priority
 		l.unsorted = l.unsorted || len(l.pending) > 0 && l.pending[len(l.pending)-1].priority < priority
 		l.pending = append(l.pending, pendingPod{id: id, priority: priority})
 	}
@@ -184,7 +184,7 @@ func (l *lifecycle) start(id model.ReplicaID) {
 }
 
 func (l *lifecycle) startTimer(id model.ReplicaID) {
-	probes := time.Duration(l.state.cluster.TemplateOf(id).Spec.ProbeDelaySeconds) * time.Second
+	probes := time.Duration(l.state.cluster.TemplateOf(id).ProbeDelaySeconds) * time.Second
 	l.clock.after(l.options.Timing.PodReady+probes, event{kind: podStarted, pod: l.state.ref(id)})
 }
 
@@ -210,23 +210,23 @@ func (l *lifecycle) started(pod podRef) {
 	if t.StatefulSet != nil {
 		l.wake(awaited{peer: &s.model.Replicas[id]})
 	}
-	if rollout := t.App.Rollout; rollout != nil && t.Controller == rollout.Newest {
+	if t.LeadsRollout {
 		l.advanceRollout(t.App)
 	}
 }
 
 // stopTime is how long a pod with a grace period is taken to need. Only a pod that runs has its preStop hook called.
-func (l *lifecycle) stopTime(id model.ReplicaID, grace time.Duration, preStopSeconds int32) time.Duration {
+func (l *lifecycle) stopTime(id model.ReplicaID, grace time.Duration) time.Duration {
 	needed := l.options.Timing.PodStop
 	if l.state.pods[id].phase == model.Ready {
-		needed = max(needed, time.Duration(preStopSeconds)*time.Second)
+		needed = max(needed, time.Duration(l.state.cluster.TemplateOf(id).PreStopSeconds)*time.Second)
 	}
 	return min(grace, needed)
 }
 
 // delete takes a pod off its node, and has its controller replace it.
 func (l *lifecycle) delete(id model.ReplicaID, grace time.Duration) {
-	s, stopTime := l.state, l.stopTime(id, grace, l.state.cluster.TemplateOf(id).Spec.PreStopSeconds)
+	s, stopTime := l.state, l.stopTime(id, grace)
 	l.remove(id)
 	switch next := s.model.Replicas[id].Next; {
 	case next == nil || !s.wanted(id):

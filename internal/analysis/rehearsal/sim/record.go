@@ -70,24 +70,23 @@ type recorder struct {
 }
 
 func newRecorder(s *State, options *Options) recorder {
-	lastTaken := slices.Grow(s.scratch.lastTaken[:0], len(s.appReady))[:len(s.appReady)]
-	clear(lastTaken)
-	return recorder{state: s, options: options, readyBefore: copied(s.scratch.readyBefore, s.appReady), lastTaken: lastTaken}
+	scratch := options.Scratch
+	return recorder{state: s, options: options, readyBefore: copied(scratch.readyBefore, s.appReady), lastTaken: zeroed(scratch.lastTaken, len(s.appReady))}
 }
 
-func (r *recorder) noteEviction(app *model.App, by *drain, wasReady bool, grace time.Duration, api *evictionAPI) {
-	record, previous := by.roll.record, r.lastTaken[app.ID]
+func (r *recorder) noteEviction(t *model.Template, by *drain, wasReady bool, grace time.Duration, api *evictionAPI) {
+	app, record, previous := t.App, by.roll.record, r.lastTaken[t.AppID]
 	if limit := by.roll.plan.Settings.DrainTimeout; grace >= longGrace && limit > 0 && grace > limit {
 		record.SlowToStop = append(record.SlowToStop, app.Source)
 	}
 	if !wasReady && previous != nil {
 		return
 	}
-	r.lastTaken[app.ID] = by
+	r.lastTaken[t.AppID] = by
 	switch {
-	case !app.Serves && app.Source.Bare():
+	case !t.Serves && app.Source.Bare():
 		record.Lost = append(record.Lost, app.Source)
-	case wasReady && app.Serves && r.state.appReady[app.ID] == 0 && !api.overrode(app):
+	case wasReady && t.Serves && r.state.appReady[t.AppID] == 0 && !api.overrode(app):
 		parallel := previous != nil && previous != by && !previous.finished
 		record.Outages = append(record.Outages, &Outage{App: app.Source, Replicas: r.wantedOf(app), Node: by.timeline.Node, Parallel: parallel})
 		r.harmed = r.harmed || parallel
@@ -106,10 +105,7 @@ func (r *recorder) wantedOf(app *model.App) int {
 
 // overrode reports whether an app's pods went in spite of their PDB, so that their fate is that of its stall.
 func (a *evictionAPI) overrode(app *model.App) bool {
-	return len(a.overrides) > 0 && slices.ContainsFunc(app.Templates, func(t *model.Template) bool {
-		_, overridden := a.overrides[a.state.pdbs.Of(t).First]
-		return overridden
-	})
+	return a.anyOverride && slices.ContainsFunc(app.Templates, func(t *model.Template) bool { return a.overrideOf(a.state.pdbsOf(t).First).set })
 }
 
 func (r *recorder) noteDuration(d *drain) {
@@ -158,8 +154,7 @@ func (r *recorder) findStranded(otherwise *Record, api *evictionAPI) {
 // gaveUpOn reports whether an app's PDB is ignored altogether.
 func (a *evictionAPI) gaveUpOn(app *model.App) bool {
 	return slices.ContainsFunc(app.Templates, func(t *model.Template) bool {
-		override, overridden := a.overrides[a.state.pdbs.Of(t).First]
-		return overridden && override.healthy == 0
+		return a.overrideOf(a.state.pdbsOf(t).First) == override{set: true}
 	})
 }
 

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -38,6 +39,21 @@ type Options struct {
 	WorkLimit int64
 	// Observer may be nil.
 	Observer Observer
+	// Scratch may be nil.
+	Scratch *Scratch
+}
+
+// Scratch is memory that one roll leaves to the next. The zero value is ready.
+type Scratch struct {
+	readyBefore       []int32
+	lastTaken         []*drain
+	overrides         []override
+	evictions, sorted []eviction
+	turns             []uint64
+	drains            []drain
+	pending           []pendingPod
+	fresh             []model.ReplicaID
+	events            [][]event
 }
 
 // Observer watches a rehearsal.
@@ -88,12 +104,13 @@ func (s *State) Settle(ctx context.Context, options Options) {
 // Roll rolls some pools side by side, until nothing more can happen. After a stall it ignores the obstacle and goes
 // on, so that it finds the other stalls too.
 func (s *State) Roll(ctx context.Context, options Options, pools []PoolRoll) Result {
+	options.Scratch = cmp.Or(options.Scratch, &Scratch{})
 	r := &run{state: s, options: options}
 	s.scheduler.Begin(scheduler.Options{Seed: options.Ties, HonorTaints: options.HonorTaints, BreaksPDB: s.breaksPDB})
-	r.clock.spare = s.scratch.events
+	r.clock.spare = options.Scratch.events
 	r.recorder = newRecorder(s, &r.options)
 	r.pods = newLifecycle(s, &r.clock, &r.options, func(id model.ReplicaID, node model.NodeID) { r.drainer.noteBinding(id, node) })
-	r.api = newEvictionAPI(s)
+	r.api = newEvictionAPI(s, options.Scratch)
 	r.nodes = joiner{state: s, pods: &r.pods, ignored: r.api.ignored}
 	r.autoscaler = autoscaler{state: s, clock: &r.clock, delay: options.Timing.NodeReady}
 	r.drainer = newDrainer(r, pools)
@@ -106,7 +123,10 @@ func (s *State) Roll(ctx context.Context, options Options, pools []PoolRoll) Res
 		first.Lost = append(first.Lost, r.pods.preempted...)
 		r.recorder.findStranded(first, &r.api)
 	}
-	s.scratch = scratch{r.recorder.readyBefore, r.recorder.lastTaken, r.drainer.evictions, r.drainer.sorted, r.drainer.turns, r.drainer.drains, r.pods.pending, r.pods.fresh, r.clock.spare}
+	*options.Scratch = Scratch{
+		r.recorder.readyBefore, r.recorder.lastTaken, r.api.overrides, r.drainer.evictions, r.drainer.sorted, r.drainer.turns, r.drainer.drains,
+		r.pods.pending, r.pods.fresh, r.clock.spare,
+	}
 	return Result{Records: r.drainer.records(), Harmed: r.recorder.harmed, Unfinished: !finished, Work: r.work()}
 }
 
@@ -151,4 +171,11 @@ func (r *run) handle(e event) {
 	case nodeBooted:
 		r.nodes.boot(model.NodeID(e.subject))
 	}
+}
+
+// zeroed returns a slice of zeros, in the memory of an old one if that is large enough.
+func zeroed[T any](old []T, length int) []T {
+	values := slices.Grow(old[:0], length)[:length]
+	clear(values)
+	return values
 }

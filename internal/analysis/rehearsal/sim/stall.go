@@ -74,8 +74,7 @@ func (r *run) inherent(id model.ReplicaID, obstacle Obstacle) bool {
 	if obstacle.PDB == nil {
 		return r.state.serviceBehind(obstacle.Cause) == nil
 	}
-	_, overridden := r.api.overrides[obstacle.PDB]
-	return !overridden && (obstacle.PDB.NeverAllows || len(r.state.PDBsOf(id).Budgets) > 1)
+	return !r.api.overrideOf(obstacle.PDB).set && (obstacle.PDB.NeverAllows || len(r.state.PDBsOf(id).Budgets) > 1)
 }
 
 // serviceBehind returns the Service whose being down a cause is, or nil.
@@ -87,11 +86,10 @@ func (s *State) serviceBehind(cause *model.Cause) *model.Service {
 }
 
 func (r *run) passEviction(e *eviction, obstacle Obstacle) {
-	if pdb := obstacle.PDB; r.options.Brief && pdb != nil && pdb.NeverAllows {
-		if _, again := r.api.overrides[pdb]; !again {
-			r.api.overrides[pdb], e.drain.roll.stalled = override{healthy: r.state.pdbHealthy[pdb.ID]}, true
-			return
-		}
+	if pdb := obstacle.PDB; r.options.Brief && pdb != nil && pdb.NeverAllows && !r.api.overrideOf(pdb).set {
+		r.api.override(pdb, r.state.pdbHealthy[pdb.ID])
+		e.drain.roll.stalled = true
+		return
 	}
 	step := Evict
 	if obstacle.Cause != nil {
@@ -151,7 +149,7 @@ func (r *run) stallOfPod(step Step, id model.ReplicaID, obstacle Obstacle) *Stal
 	t := s.cluster.TemplateOf(id)
 	stall := &Stall{Obstacle: obstacle, Step: step, Node: s.model.Nodes[s.cluster.NodeOf(id)].Source.Name, Pod: s.model.Replicas[id].Pod.Name, App: t.App.Source}
 	if obstacle.PDB != nil {
-		stall.PDBs = s.pdbs.Of(t).Budgets
+		stall.PDBs = s.pdbsOf(t).Budgets
 	}
 	return stall
 }
@@ -163,12 +161,11 @@ func (r *run) pass(stall *Stall, roll *poolRoll, id model.ReplicaID) bool {
 		stall.Cause = r.state.rootCause(obstacle.Cause, nil)
 		r.api.ignored[obstacle.Cause] = true
 	case obstacle.PDB != nil:
-		_, again := r.api.overrides[obstacle.PDB]
+		again := r.api.overrideOf(obstacle.PDB).set
 		stall.Cause = r.api.causeOfRefusal(id, obstacle.PDB, roll.plan.Settings.Drainer, stall.Step == Evict)
 		// A PDB that was at fault from the start now lets one pod go at a time, which shows what else would stall.
-		r.api.overrides[obstacle.PDB] = override{}
-		if !again && stall.Cause.Predates {
-			r.api.overrides[obstacle.PDB] = override{healthy: r.state.pdbHealthy[obstacle.PDB.ID]}
+		if r.api.override(obstacle.PDB, 0); !again && stall.Cause.Predates {
+			r.api.override(obstacle.PDB, r.state.pdbHealthy[obstacle.PDB.ID])
 		}
 		if again && stall.Cause.Predates {
 			return false

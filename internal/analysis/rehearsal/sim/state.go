@@ -24,23 +24,12 @@ type State struct {
 	// These count ready pods.
 	appReady, pdbHealthy, serviceReady []int32
 	quota                              admission.Usage
+	// consulted holds the templates whose PDBs have been looked at, here or in the state that this was forked from.
+	consulted model.TemplateSet
 	// cleared holds the nodes whose finished pods a drain has deleted.
 	cleared snapshot.NodeSet
 	// unschedulable holds the pods that the real scheduler refuses for a reason that is not modelled. It does not change.
 	unschedulable map[model.ReplicaID]bool
-	// scratch is memory that one roll leaves to the next.
-	scratch scratch
-}
-
-type scratch struct {
-	readyBefore       []int32
-	lastTaken         []*drain
-	evictions, sorted []eviction
-	turns             []uint64
-	drains            []drain
-	pending           []pendingPod
-	fresh             []model.ReplicaID
-	events            [][]event
 }
 
 type podStatus struct {
@@ -62,7 +51,7 @@ func NewState(m *model.Model) *State {
 	s := &State{
 		model: m, pdbs: m.NoPDBs(), scheduler: scheduler.New(m), pods: make([]podStatus, len(m.Replicas)), quota: m.Quota.Fork(), cleared: snapshot.NewNodeSet(len(m.Nodes)),
 		appReady: make([]int32, len(m.Apps)), serviceReady: make([]int32, len(m.Services)),
-		unschedulable: map[model.ReplicaID]bool{},
+		unschedulable: map[model.ReplicaID]bool{}, consulted: m.NewTemplateSet(),
 	}
 	s.cluster = s.scheduler.Cluster
 	for i := range m.Replicas {
@@ -93,7 +82,7 @@ func (s *State) refusedThoughItFits(id model.ReplicaID) bool {
 // Under returns the state with other PDBs. The two share their memory, so each is only to be forked.
 func (s *State) Under(pdbs *model.PDBs) *State {
 	under := *s
-	under.pdbs, under.pdbHealthy = pdbs, make([]int32, len(pdbs.All))
+	under.pdbs, under.pdbHealthy, under.consulted = pdbs, make([]int32, len(s.model.Templates)), s.model.NewTemplateSet()
 	for _, pdb := range pdbs.All {
 		for _, t := range pdb.Templates {
 			for _, id := range t.Replicas {
@@ -116,13 +105,22 @@ func (s *State) AtRest() bool {
 
 // PDBsOf returns the PDBs that select a replica's pod.
 func (s *State) PDBsOf(id model.ReplicaID) *model.Selection {
-	return s.pdbs.Of(s.cluster.TemplateOf(id))
+	return s.pdbsOf(s.cluster.TemplateOf(id))
 }
+
+// pdbsOf is the one way by which a PDB gets a say.
+func (s *State) pdbsOf(t *model.Template) *model.Selection {
+	s.consulted.Add(t.ID)
+	return s.pdbs.Of(t)
+}
+
+// Consulted returns the templates whose PDBs may have had a say in how the state came about. The result is read-only.
+func (s *State) Consulted() model.TemplateSet { return s.consulted }
 
 // breaksPDB is for the scheduler's preemption.
 func (s *State) breaksPDB(t *model.Template, deleted map[*model.PDB]int32) (breaks bool) {
-	for _, pdb := range s.pdbs.Of(t).Counted {
-		breaks = breaks || !pdb.Budget.Allows(true, s.pdbHealthy[pdb.ID]-deleted[pdb])
+	for _, pdb := range s.pdbsOf(t).Counted {
+		breaks = breaks || !pdb.Threshold.Allows(true, s.pdbHealthy[pdb.ID]-deleted[pdb])
 		deleted[pdb]++
 	}
 	return breaks
@@ -139,13 +137,13 @@ func (s *State) ForkOver(spent *State) *State {
 	forked := *s
 	forked.scheduler, forked.quota = s.scheduler.ForkOver(spent.scheduler), s.quota.Fork()
 	forked.cluster = forked.scheduler.Cluster
-	forked.pods, forked.cleared, forked.scratch = copied(spent.pods, s.pods), slices.Clone(s.cleared), spent.scratch
+	forked.pods, forked.cleared = copied(spent.pods, s.pods), copied(spent.cleared, s.cleared)
 	forked.appReady, forked.pdbHealthy = copied(spent.appReady, s.appReady), copied(spent.pdbHealthy, s.pdbHealthy)
-	forked.serviceReady = slices.Clone(s.serviceReady)
+	forked.serviceReady, forked.consulted = copied(spent.serviceReady, s.serviceReady), copied(spent.consulted, s.consulted)
 	return &forked
 }
 
-func copied[T any](into, from []T) []T { return append(into[:0], from...) }
+func copied[S ~[]T, T any](into, from S) S { return append(into[:0], from...) }
 
 // Scheduler gives access to where the pods are, and to where they could go.
 func (s *State) Scheduler() *scheduler.Scheduler { return s.scheduler }
@@ -182,7 +180,7 @@ func (s *State) setPhase(id model.ReplicaID, phase model.Phase) {
 	if phase == model.Ready {
 		change = 1
 	}
-	s.appReady[t.App.ID] += change
+	s.appReady[t.AppID] += change
 	for _, pdb := range s.pdbs.Of(t).Counted {
 		s.pdbHealthy[pdb.ID] += change
 	}

@@ -1,0 +1,88 @@
+package scheduler
+
+import (
+	"iter"
+	"slices"
+
+	"upgradereadiness.dev/operator/internal/analysis/rehearsal/model"
+)
+
+// podLists holds the pods of each node, in a chain of blocks of which only the first has room.
+type podLists struct {
+	heads  []listHead
+	blocks []podBlock
+	// unused starts the chain of the blocks that no node has.
+	unused int32
+}
+
+type listHead struct {
+	block, filled int32
+}
+
+// podsPerBlock makes a block one cache line.
+const podsPerBlock = 15
+
+type podBlock struct {
+	next int32
+	pods [podsPerBlock]model.ReplicaID
+}
+
+// noPods is full, so that the first pod gets a block.
+var noPods = listHead{model.None, podsPerBlock}
+
+func newPodLists(nodes, pods int) podLists {
+	return podLists{heads: slices.Repeat([]listHead{noPods}, nodes), blocks: make([]podBlock, 0, pods/podsPerBlock+nodes/2), unused: model.None}
+}
+
+func (l *podLists) forkOver(spent *podLists) podLists {
+	if cap(spent.blocks) < len(l.blocks) {
+		spent.blocks = make([]podBlock, 0, cap(l.blocks))
+	}
+	return podLists{copied(spent.heads, l.heads), copied(spent.blocks, l.blocks), l.unused}
+}
+
+func (l *podLists) add(id model.ReplicaID, node model.NodeID) {
+	head := &l.heads[node]
+	if head.filled == podsPerBlock {
+		if l.unused == model.None {
+			l.unused, l.blocks = int32(len(l.blocks)), append(l.blocks, podBlock{next: model.None})
+		}
+		taken := l.unused
+		l.unused, l.blocks[taken].next = l.blocks[taken].next, head.block
+		*head = listHead{block: taken}
+	}
+	l.blocks[head.block].pods[head.filled] = id
+	head.filled++
+}
+
+// remove puts the node's newest pod in the place of the one that goes.
+func (l *podLists) remove(id model.ReplicaID, node model.NodeID) {
+	head := &l.heads[node]
+	first := &l.blocks[head.block]
+	for block, filled := first, head.filled; ; block, filled = &l.blocks[block.next], podsPerBlock {
+		if at := slices.Index(block.pods[:filled], id); at >= 0 {
+			block.pods[at] = first.pods[head.filled-1]
+			break
+		}
+	}
+	if head.filled--; head.filled == 0 {
+		emptied := head.block
+		*head = listHead{first.next, podsPerBlock}
+		first.next, l.unused = l.unused, emptied
+	}
+}
+
+// on yields a node's pods. The one that is yielded may be removed meanwhile.
+func (l *podLists) on(node model.NodeID) iter.Seq[model.ReplicaID] {
+	return func(yield func(model.ReplicaID) bool) {
+		for at := l.heads[node]; at.block != model.None; {
+			next := l.blocks[at.block].next
+			for i := at.filled - 1; i >= 0; i-- {
+				if !yield(l.blocks[at.block].pods[i]) {
+					return
+				}
+			}
+			at = listHead{next, podsPerBlock}
+		}
+	}
+}
