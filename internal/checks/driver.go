@@ -110,6 +110,7 @@ func (d *Driver) RunAfter(ctx context.Context, memory Memory, in *analysis.Input
 		}
 		running.Wait()
 		prepared.Wait()
+		all.Findings = slices.Grow(all.Findings, findingsIn(outcomes)-len(all.Findings))
 		for i, c := range checks {
 			if c.Last == last {
 				all.add(c.Name, outcomes[i].result)
@@ -118,6 +119,13 @@ func (d *Driver) RunAfter(ctx context.Context, memory Memory, in *analysis.Input
 	}
 	all.Findings = append(all.Findings, gaps(in, outcomes)...)
 	return all, Memory{spec: in.Spec.DeepCopy(), outcomes: outcomes}
+}
+
+func findingsIn(outcomes []outcome) (count int) {
+	for i := range outcomes {
+		count += len(outcomes[i].result.Findings)
+	}
+	return count
 }
 
 // prepare leaves it to the check's run to report a failure, which that meets again.

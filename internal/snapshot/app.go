@@ -12,19 +12,21 @@ type App struct {
 	Members []*Workload
 	// Pods holds those of every phase.
 	Pods []*Pod
+	// own is the template of Workload, which a dozen checks ask for as a list.
+	own [1]Template
 }
 
 // Bare reports whether the app is a single pod that no controller recreates. A mirror pod is one too.
 func (a *App) Bare() bool { return a.Ref.Kind == "Pod" && a.Ref.APIVersion == "v1" }
 
 // Templates returns what the app's next pods will be made from: its workload's template, else the distinct ones
-// of its members, else those of its active pods. A finished Job has none.
+// of its members, else those of its active pods. A finished Job has none. The result is read-only.
 func (a *App) Templates() []Template {
 	if a.Workload != nil {
 		if a.Workload.Finished {
 			return nil
 		}
-		return []Template{a.Workload.Template}
+		return a.own[:]
 	}
 	var templates []Template
 	for _, member := range a.Members {
@@ -176,7 +178,7 @@ func leadingReplicas(pods []*Pod) []*Pod {
 func (s *Snapshot) addApp(namespace string, owner Owner) *App {
 	app := &App{Ref: Ref{APIVersion: owner.APIVersion, Kind: owner.Kind, Namespace: namespace, Name: owner.Name}}
 	if workload := s.Workload(namespace, &owner); workload != nil && workload.Spec != nil {
-		app.Ref, app.Workload = workload.Ref(), workload
+		app.Ref, app.Workload, app.own[0] = workload.Ref(), workload, workload.Template
 	}
 	s.Apps = append(s.Apps, app)
 	return app

@@ -1,43 +1,62 @@
 package snapshot
 
 import (
+	"cmp"
 	"slices"
+	"sort"
+	"strings"
 	"sync"
 )
 
 // lazyPostings maps a label's values to the items that have them. Few keys are ever selected on, so a key is
 // indexed when it is first asked for.
 type lazyPostings struct {
-	mu    sync.Mutex
-	byKey map[string]map[string][]int32
+	mu sync.Mutex
+	// byKey holds the items that have a label, in the order of its value. A map of values would take ten times the memory.
+	byKey map[string][]int32
 }
 
 // find returns, in order, the items whose label has one of the values. The result is read-only.
 func (p *lazyPostings) find(key string, values []string, items int, lookup func(item int) (string, bool)) []int32 {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	byValue := p.byKey[key]
-	if byValue == nil {
-		byValue = map[string][]int32{}
-		for i := range items {
-			if value, found := lookup(i); found {
-				byValue[value] = append(byValue[value], int32(i))
-			}
+	sorted := p.sorted(key, items, lookup)
+	having := func(wanted string) []int32 {
+		compare := func(i int) int {
+			value, _ := lookup(int(sorted[i]))
+			return strings.Compare(value, wanted)
 		}
-		if p.byKey == nil {
-			p.byKey = map[string]map[string][]int32{}
-		}
-		p.byKey[key] = byValue
+		from := sort.Search(len(sorted), func(i int) bool { return compare(i) >= 0 })
+		return sorted[from : from+sort.Search(len(sorted)-from, func(i int) bool { return compare(from+i) > 0 })]
 	}
 	if len(values) == 1 {
-		return byValue[values[0]]
+		return having(values[0])
 	}
 	var found []int32
 	for _, value := range values {
-		found = append(found, byValue[value]...)
+		found = append(found, having(value)...)
 	}
 	slices.Sort(found)
 	return slices.Compact(found)
+}
+
+func (p *lazyPostings) sorted(key string, items int, lookup func(item int) (string, bool)) []int32 {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	sorted, known := p.byKey[key]
+	if known {
+		return sorted
+	}
+	values := make([]string, items)
+	sorted = slices.DeleteFunc(upTo(items), func(item int32) bool {
+		value, found := lookup(int(item))
+		values[item] = value
+		return !found
+	})
+	slices.SortFunc(sorted, func(a, b int32) int { return cmp.Or(strings.Compare(values[a], values[b]), int(a-b)) })
+	if p.byKey == nil {
+		p.byKey = map[string][]int32{}
+	}
+	p.byKey[key] = sorted
+	return sorted
 }
 
 func upTo(n int) []int32 {

@@ -51,7 +51,7 @@ type Snapshot struct {
 // index holds what is derived from the lists, each part built on first use.
 type index struct {
 	nodes                     func() *NodeIndex
-	podsOnNode, mirrorsOnNode func() map[string][]*Pod
+	podsOnNode, daemonsOnNode func() map[string][]*Pod
 	podsByLabel               func() *PodIndex
 }
 
@@ -128,10 +128,12 @@ func (b *Builder) BuildAfter(previous *Snapshot, origin Origin) *Snapshot {
 
 func newIndex(nodes []*Node, pods []*Pod) *index {
 	return &index{
-		nodes:         sync.OnceValue(func() *NodeIndex { return NewNodeIndex(nodes) }),
-		podsOnNode:    sync.OnceValue(func() map[string][]*Pod { return groupByNode(pods, func(*Pod) bool { return true }) }),
-		mirrorsOnNode: sync.OnceValue(func() map[string][]*Pod { return groupByNode(pods, func(pod *Pod) bool { return pod.Mirror }) }),
-		podsByLabel:   sync.OnceValue(func() *PodIndex { return newPodIndex(pods) }),
+		nodes:      sync.OnceValue(func() *NodeIndex { return NewNodeIndex(nodes) }),
+		podsOnNode: sync.OnceValue(func() map[string][]*Pod { return groupByNode(pods, func(*Pod) bool { return true }) }),
+		daemonsOnNode: sync.OnceValue(func() map[string][]*Pod {
+			return groupByNode(pods, func(pod *Pod) bool { return pod.Mirror || pod.OfDaemonSet() })
+		}),
+		podsByLabel: sync.OnceValue(func() *PodIndex { return newPodIndex(pods) }),
 	}
 }
 
@@ -214,8 +216,8 @@ func (s *Snapshot) PodIndex() *PodIndex { return s.index.podsByLabel() }
 // PodsOn returns the pods that are bound to a node.
 func (s *Snapshot) PodsOn(node string) []*Pod { return s.index.podsOnNode()[node] }
 
-// MirrorPodsOn is PodsOn for a node's static pods alone, which are quicker to index.
-func (s *Snapshot) MirrorPodsOn(node string) []*Pod { return s.index.mirrorsOnNode()[node] }
+// DaemonsOn is PodsOn for the static pods and those of DaemonSets alone, which are quicker to index.
+func (s *Snapshot) DaemonsOn(node string) []*Pod { return s.index.daemonsOnNode()[node] }
 
 func groupByNode(pods []*Pod, wanted func(*Pod) bool) map[string][]*Pod {
 	byNode := map[string][]*Pod{}

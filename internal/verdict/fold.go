@@ -24,7 +24,7 @@ func foldKeyOf(f *finding.Finding) foldKey {
 }
 
 // fold keeps the first of the findings that share a cause, and names the others' objects in it. It runs after the
-// waivers, so a waiver for one object accepts no other.
+// waivers, so a waiver for one object accepts no other. It overwrites the list.
 func fold(findings []finding.Finding) []finding.Finding {
 	names, objects := map[foldKey][]string{}, map[foldKey][]v1alpha1.ObjectReference{}
 	for i := range findings {
@@ -33,7 +33,7 @@ func fold(findings []finding.Finding) []finding.Finding {
 			objects[foldKeyOf(f)] = append(objects[foldKeyOf(f)], f.Object)
 		}
 	}
-	kept := make([]finding.Finding, 0, len(findings))
+	kept := findings[:0]
 	shown := map[foldKey]bool{}
 	for _, f := range findings {
 		key := foldKeyOf(&f)

@@ -150,7 +150,7 @@ func Settling(in *analysis.Input, node *snapshot.Node) bool {
 	if !node.Ready && !in.Passed(max(node.Created, node.NotReadySince).Time().Add(snapshot.RecoveryTime)) {
 		return true
 	}
-	return slices.ContainsFunc(in.Snapshot.PodsOn(node.Name), func(pod *snapshot.Pod) bool { return pod.OfDaemonSet() && in.Starting(pod) })
+	return slices.ContainsFunc(in.Snapshot.DaemonsOn(node.Name), func(pod *snapshot.Pod) bool { return pod.OfDaemonSet() && in.Starting(pod) })
 }
 
 // Describe words a set for a message: "2 nodes (a and b)".

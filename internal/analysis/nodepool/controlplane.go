@@ -19,7 +19,7 @@ func RunsControlPlane(cluster *snapshot.Snapshot, node *snapshot.Node) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(cluster.MirrorPodsOn(node.Name), func(pod *snapshot.Pod) bool {
+	return slices.ContainsFunc(cluster.DaemonsOn(node.Name), func(pod *snapshot.Pod) bool {
 		return IsStaticPod(pod, "etcd") || IsStaticPod(pod, "kube-apiserver")
 	})
 }

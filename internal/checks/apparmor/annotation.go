@@ -16,9 +16,17 @@ import (
 	"upgradereadiness.dev/operator/internal/snapshot"
 )
 
-// annotations judges templates where there are any, since the API server annotates pods by itself.
-// fieldIsStripped means that some webhook of the cluster drops appArmorProfile.
-func annotations(in *analysis.Input, app *snapshot.App, fieldIsStripped bool) []finding.Finding {
+// annotationAudit judges the AppArmor annotations of apps.
+type annotationAudit struct {
+	in *analysis.Input
+	// fieldIsStripped means that some webhook of the cluster drops appArmorProfile.
+	fieldIsStripped bool
+	// snippets holds the YAML of each patch. Charts and sidecars give many apps the same, and it is slow to write.
+	snippets map[string]string
+}
+
+// judge looks at templates where there are any, since the API server annotates pods by itself.
+func (a *annotationAudit) judge(app *snapshot.App) []finding.Finding {
 	fromPods := app.Workload == nil && !slices.ContainsFunc(app.Members, func(w *snapshot.Workload) bool { return w.Replicas > 0 })
 	for _, template := range app.Templates() {
 		annotated := slices.DeleteFunc(apparmor.SettingsOf(template), func(s apparmor.Setting) bool { return !s.Annotated })
@@ -35,9 +43,9 @@ func annotations(in *analysis.Input, app *snapshot.App, fieldIsStripped bool) []
 		if fromPods {
 			author = annotator(app, template, annotated)
 		}
-		if author != snapshot.AnnotatedByAPIServer && in.Target >= apparmor.FieldSince {
-			f := deprecation(in, app, template, annotated, author)
-			if fieldIsStripped {
+		if author != snapshot.AnnotatedByAPIServer && a.in.Target >= apparmor.FieldSince {
+			f := a.deprecation(app, template, annotated, author)
+			if a.fieldIsStripped {
 				f.Remediation = finding.Remediation{finding.Do("Keep the annotation for now. A webhook of this cluster drops appArmorProfile (see " +
 					fieldStripped.Name + "), so the pods could be left with neither.")}
 			}
@@ -82,7 +90,7 @@ func annotator(app *snapshot.App, template snapshot.Template, annotated []apparm
 	return snapshot.AnnotatedByAPIServer
 }
 
-func deprecation(in *analysis.Input, app *snapshot.App, template snapshot.Template, annotated []apparmor.Setting, author snapshot.Annotator) finding.Finding {
+func (a *annotationAudit) deprecation(app *snapshot.App, template snapshot.Template, annotated []apparmor.Setting, author snapshot.Annotator) finding.Finding {
 	names := make([]string, len(annotated))
 	for i, s := range annotated {
 		names[i] = fmt.Sprintf("%s (%s)", s.Container, cmp.Or(s.Annotation, "empty"))
@@ -96,16 +104,19 @@ func deprecation(in *analysis.Input, app *snapshot.App, template snapshot.Templa
 		severity, advice = finding.Info, "If its manifest has the annotations "+apparmor.AnnotationPrefix+"*, remove them"
 	}
 	fields := fieldsFor(template, annotated)
-	remediation := finding.Remediation{finding.Do(advice + ".")}
+	patch, remediation := finding.Set(fields), finding.Remediation{finding.Do(advice + ".")}
 	if len(fields.Containers)+len(fields.InitContainers) > 0 {
-		remediation[0] = finding.Show(advice+", and set this in the pod spec:", fields)
+		if a.snippets[string(patch)] == "" {
+			a.snippets[string(patch)] = finding.Show("", patch).Snippet
+		}
+		remediation[0] = finding.Step{Sentence: advice + ", and set this in the pod spec:", Snippet: a.snippets[string(patch)]}
 	}
 	switch {
-	case in.Current != 0 && in.Current < apparmor.FieldSince:
+	case a.in.Current != 0 && a.in.Current < apparmor.FieldSince:
 		// This API server does not know the field yet. It would drop it, and leave the pods with no profile at all.
 		remediation = slices.Insert(remediation, 0, finding.Do(fmt.Sprintf("Wait until the control plane is at %s, which adds the field.", apparmor.FieldSince)))
 	case app.Workload != nil:
-		remediation = append(remediation, workload.EditTemplate(app, "The change replaces the pods.", patchOf(annotated, fields)))
+		remediation = append(remediation, workload.EditTemplate(app, "The change replaces the pods.", patchOf(annotated, patch)))
 	}
 	return annotationDeprecated.At(severity, app.Ref, message, remediation...)
 }
@@ -140,10 +151,10 @@ func fieldsFor(template snapshot.Template, annotated []apparmor.Setting) profile
 	return fields
 }
 
-func patchOf(annotated []apparmor.Setting, fields profileFields) json.RawMessage {
+func patchOf(annotated []apparmor.Setting, fields json.RawMessage) json.RawMessage {
 	removals := map[string]*string{}
 	for _, s := range annotated {
 		removals[apparmor.AnnotationPrefix+s.Container] = nil
 	}
-	return finding.Set(map[string]json.RawMessage{"metadata": finding.Set(removals, "annotations"), "spec": finding.Set(fields)})
+	return finding.Set(map[string]json.RawMessage{"metadata": finding.Set(removals, "annotations"), "spec": fields})
 }

@@ -29,10 +29,11 @@ var Check = &checks.Check{
 func run(ctx context.Context, in *analysis.Input) checks.Result {
 	stripped, complaints := strippedFields(ctx, in), newComplaints(in)
 	findings := slices.Concat(stripped, blindPolicies(in))
+	annotations := &annotationAudit{in: in, fieldIsStripped: len(stripped) > 0, snippets: map[string]string{}}
 	var nodes *survey
 	confined := 0
 	for _, app := range in.Snapshot.Apps {
-		findings = append(findings, annotations(in, app, len(stripped) > 0)...)
+		findings = append(findings, annotations.judge(app)...)
 		var onNodes []finding.Finding
 		if profiles := requiredBy(app); len(profiles) > 0 {
 			if nodes == nil {

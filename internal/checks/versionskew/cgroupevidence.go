@@ -14,6 +14,8 @@ type cgroupEvidence struct {
 	agentRuns, kubeletsAsked bool
 	// lastStart has each kubelet's latest Event, so that a node which came back on v2 is not judged by its earlier boot.
 	lastStart map[string]*snapshot.KubeletEvent
+	// defaultsToV1 has an entry for each OS image.
+	defaultsToV1 map[string]bool
 }
 
 func newCgroupEvidence(in *analysis.Input) *cgroupEvidence {
@@ -21,7 +23,7 @@ func newCgroupEvidence(in *analysis.Input) *cgroupEvidence {
 		in.Need(snapshot.NodeReports)
 	}
 	e := &cgroupEvidence{
-		in: in, lastStart: map[string]*snapshot.KubeletEvent{},
+		in: in, lastStart: map[string]*snapshot.KubeletEvent{}, defaultsToV1: map[string]bool{},
 		agentRuns: len(snapshot.NodeReports.List(in.Snapshot)) > 0, kubeletsAsked: len(snapshot.KubeletMetrics.List(in.Snapshot)) > 0,
 	}
 	if state := in.Snapshot.Read(snapshot.KubeletMetrics).State; state == snapshot.Failed || state == snapshot.Forbidden {
@@ -62,7 +64,10 @@ func (e *cgroupEvidence) versionOf(node *snapshot.Node) (int, witness) {
 
 // doubts reports whether it matters that a node's version was not seen.
 func (e *cgroupEvidence) doubts(node *snapshot.Node) bool {
-	if e.agentRuns || releases.DefaultsToCgroupV1(node.OSImage) {
+	if _, known := e.defaultsToV1[node.OSImage]; !known {
+		e.defaultsToV1[node.OSImage] = releases.DefaultsToCgroupV1(node.OSImage)
+	}
+	if e.agentRuns || e.defaultsToV1[node.OSImage] {
 		return true
 	}
 	// The operator asks only now and then, so a node that has just joined or is restarting gets some time.

@@ -26,8 +26,9 @@ func nodeRows(in *analysis.Input, findings []finding.Finding) []v1alpha1.NodePro
 			stuck[f.Object.Name] = f.Message
 		}
 	}
-	var rows []v1alpha1.NodeProgress
-	for _, node := range nodesInScope(in) {
+	nodes := nodesInScope(in)
+	rows := slices.Grow([]v1alpha1.NodeProgress(nil), len(nodes))
+	for _, node := range nodes {
 		pool := in.Plan().Of(node.Name)
 		row := v1alpha1.NodeProgress{Name: node.Name, Pool: pool.Name, KubeletVersion: node.KubeletVersion}
 		row.State, row.Message = stateOf(in, node)

@@ -3,9 +3,8 @@ package kubeversion
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
-	"sync/atomic"
+	"strings"
 )
 
 // Minor is a Kubernetes release line: 31 stands for 1.31. Everything that an upgrade changes, it changes at a minor.
@@ -23,26 +22,18 @@ func (m *Minor) UnmarshalText(text []byte) (err error) {
 	return err
 }
 
-var spelling = regexp.MustCompile(`^v?1\.(0|[1-9][0-9]{0,2})(\.[0-9]+)?([-+_].*)?$`)
-
-type parsed struct {
-	version string
-	minor   Minor
-}
-
-// lastParsed saves most of the work, as thousands of nodes have one version.
-var lastParsed atomic.Pointer[parsed]
-
-// Parse returns the release line of a version such as 1.31, v1.31.4, v1.31.4-eks-a5565ad or v1.31.4+k3s1.
+// Parse returns the release line of a version such as 1.31, v1.31.4, v1.31.4-eks-a5565ad or v1.31.4+k3s1. It is asked
+// many times for each node, which is too often for a regular expression.
 func Parse(version string) (Minor, error) {
-	if last := lastParsed.Load(); last != nil && last.version == version {
-		return last.minor, nil
+	numbers, isOne := strings.CutPrefix(strings.TrimPrefix(version, "v"), "1.")
+	if vendor := strings.IndexAny(numbers, "-+_"); vendor >= 0 {
+		numbers = numbers[:vendor]
 	}
-	match := spelling.FindStringSubmatch(version)
-	if match == nil {
+	digits, patch, hasPatch := strings.Cut(numbers, ".")
+	minor, _ := strconv.Atoi(digits) // Anything but a plain number comes out as other digits.
+	badPatch := hasPatch && (patch == "" || strings.Trim(patch, "0123456789") != "")
+	if !isOne || strconv.Itoa(minor) != digits || minor > 999 || badPatch || strings.Contains(version, "\n") {
 		return 0, fmt.Errorf("%q is not a Kubernetes version such as 1.31 or v1.31.4", version)
 	}
-	minor, _ := strconv.Atoi(match[1]) // The pattern admits only digits.
-	lastParsed.Store(&parsed{version, Minor(minor)})
 	return Minor(minor), nil
 }

@@ -10,7 +10,7 @@ func TestParse(t *testing.T) {
 			t.Errorf("Parse(%q) = %v, %v; want %v", version, got, err, want)
 		}
 	}
-	for _, version := range []string{"", "1", "2.1", "latest", "1.031", "1.31.x", " 1.31", "1.99999999999999999999"} {
+	for _, version := range []string{"", "1", "2.1", "latest", "1.031", "1.31.x", "1.31.", "1.31.4.5", "1.31.4x4", "1.", "1.-3", "1.31-a\nb", " 1.31", "1.99999999999999999999"} {
 		if got, err := Parse(version); err == nil {
 			t.Errorf("Parse(%q) = %v; want an error", version, got)
 		}

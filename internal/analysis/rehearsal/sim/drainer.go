@@ -51,6 +51,8 @@ type poolRoll struct {
 	waiting []waitingNode
 	// surge is how many successors are kept ahead of the drains.
 	surge int
+	// scaleDown is how long it takes to give those up at the end.
+	scaleDown time.Duration
 	// started counts the drains that have begun, and busy those that have not finished.
 	started, busy int
 	// launched counts the successors that have been asked for, and arrived those that are ready.
@@ -74,7 +76,11 @@ func newDrainer(r *run, pools []PoolRoll) drainer {
 	}
 	drains := 0
 	for _, plan := range pools {
-		roll := &poolRoll{plan: plan, surge: min(plan.Settings.Surge(plan.Settings.Parallelism), len(plan.Order)), record: &Record{}}
+		surge := plan.Settings.Surge(plan.Settings.Parallelism)
+		roll := &poolRoll{plan: plan, surge: min(surge, len(plan.Order)), record: &Record{}}
+		if roll.surge > 0 {
+			roll.scaleDown = time.Duration(surge) * plan.Settings.ScaleDownPerNode
+		}
 		roll.waiting = make([]waitingNode, cmp.Or(plan.Only, len(plan.Order)))
 		for i := range roll.waiting {
 			roll.waiting[i] = waitingNode{plan.Order[i], model.None}
@@ -262,9 +268,7 @@ func (d *drainer) records() []*Record {
 	}
 	records := make([]*Record, len(d.rolls))
 	for i, roll := range d.rolls {
-		if settings := roll.plan.Settings; roll.surge > 0 {
-			roll.record.Duration += time.Duration(settings.Surge(settings.Parallelism)) * settings.ScaleDownPerNode
-		}
+		roll.record.Duration += roll.scaleDown
 		records[i] = roll.record
 	}
 	return records
