@@ -63,13 +63,16 @@ func (c *checkRun) run(cmd *cobra.Command) error {
 // judge reads one cluster, and fills in the report.
 func (c *checkRun) judge(ctx context.Context, progress *progressLine) error {
 	defer progress.clear()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	c.trial.compares = true
 	cluster, readiness, err := c.load(ctx, progress)
 	if err != nil {
 		return err
 	}
 	progress.show("Checking, and rehearsing the roll")
 	result := engine.New().Evaluate(ctx, cluster, &readiness.Spec)
-	c.report.WhatIf = c.trial.compare(ctx, &readiness.Spec, &result.Status)
+	c.report.WhatIf = c.trial.compare(&result.Status)
 	progress.clear()
 	if err := ctx.Err(); err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -29,6 +30,9 @@ type trial struct {
 	// unchanged is the cluster as it is, or nil if the run is no what-if.
 	unchanged *snapshot.Snapshot
 	changes   []whatif.Change
+	// compares asks for before, which waits for the verdict on unchanged.
+	compares bool
+	before   func() v1alpha1.UpgradeReadinessStatus
 }
 
 func (t *trial) addFlags(cmd *cobra.Command) {
@@ -105,17 +109,30 @@ func (c *input) settle(ctx context.Context, cluster *snapshot.Snapshot, dump *fi
 	if len(spec.CustomChecks) > 0 {
 		c.report.Notes = append(c.report.Notes, "The custom checks saw the changes, but not what controllers would make of them.")
 	}
+	if t.compares {
+		t.judgeUnchanged(ctx, spec)
+	}
 	progress.show("Rolling the changes out")
 	return whatif.Settle(ctx, cluster, spec, t.changes)
 }
 
+// judgeUnchanged works in the background, as settling the changes takes only one core.
+func (t *trial) judgeUnchanged(ctx context.Context, spec *v1alpha1.UpgradeReadinessSpec) {
+	cluster := t.unchanged
+	before := sync.OnceValue(func() v1alpha1.UpgradeReadinessStatus { return engine.New().Evaluate(ctx, cluster, spec).Status })
+	t.before = before
+	go func() {
+		defer func() { _ = recover() }() // The next call panics again.
+		before()
+	}()
+}
+
 // compare says what the changes do to the verdict, or returns nil if the run is no what-if.
-func (t *trial) compare(ctx context.Context, spec *v1alpha1.UpgradeReadinessSpec, after *v1alpha1.UpgradeReadinessStatus) *report.WhatIf {
-	if t.unchanged == nil {
+func (t *trial) compare(after *v1alpha1.UpgradeReadinessStatus) *report.WhatIf {
+	if t.before == nil {
 		return nil
 	}
-	before := engine.New().Evaluate(ctx, t.unchanged, spec).Status
-	return summarize(t.changes, &before, after)
+	return summarize(t.changes, new(t.before()), after)
 }
 
 func summarize(changes []whatif.Change, before, after *v1alpha1.UpgradeReadinessStatus) *report.WhatIf {

@@ -1,6 +1,9 @@
 package snapshot
 
-import "slices"
+import (
+	"sort"
+	"strings"
+)
 
 // App is the object that a team edits, with the pods that come of it: a Deployment and not its ReplicaSets,
 // a CronJob and not its Jobs, a custom controller's resource, or a bare pod.
@@ -76,19 +79,36 @@ func (o Owner) is(apiVersion, kind string) bool {
 
 // Workload returns the workload that an owner reference names, or nil.
 func (s *Snapshot) Workload(namespace string, owner *Owner) *Workload {
+	return workloadAmong(s.Workloads, namespace, owner)
+}
+
+func workloadAmong(sorted []*Workload, namespace string, owner *Owner) *Workload {
 	if owner == nil {
 		return nil
 	}
-	at, _ := slices.BinarySearchFunc(s.Workloads, owner.Name, func(w *Workload, name string) int { return compareName(&w.Meta, namespace, name) })
-	for _, w := range s.Workloads[at:] {
-		if w.Name != owner.Name || w.Namespace != namespace {
-			break
-		}
+	for _, w := range named(sorted, namespace, owner.Name, func(w *Workload) (string, string) { return w.Namespace, w.Name }) {
 		if owner.is(w.APIVersion, w.Kind) {
 			return w
 		}
 	}
 	return nil
+}
+
+// named returns the items of a sorted list that have a name. A map would take a tenth of the snapshot's memory.
+func named[T any](sorted []T, namespace, name string, nameOf func(T) (namespace, name string)) []T {
+	order := func(item T) int {
+		itemNamespace, itemName := nameOf(item)
+		if itemNamespace != namespace {
+			return strings.Compare(itemNamespace, namespace)
+		}
+		return strings.Compare(itemName, name)
+	}
+	from := sort.Search(len(sorted), func(i int) bool { return order(sorted[i]) >= 0 })
+	to := from
+	for to < len(sorted) && order(sorted[to]) == 0 {
+		to++
+	}
+	return sorted[from:to]
 }
 
 // App returns the app that a reference names, or nil.
@@ -98,18 +118,11 @@ func (s *Snapshot) App(ref Ref) *App {
 
 // AppOf returns the app of one of the snapshot's pods.
 func (s *Snapshot) AppOf(pod *Pod) *App {
-	return s.findApp(pod.Namespace, s.topOwner(pod))
+	return s.findApp(pod.Namespace, topOwner(s.Workloads, pod))
 }
 
-// findApp searches the list, as a map would take a tenth of the snapshot's memory.
 func (s *Snapshot) findApp(namespace string, owner Owner) *App {
-	at, _ := slices.BinarySearchFunc(s.Apps, owner.Name, func(a *App, name string) int {
-		return compareName(&Meta{Namespace: a.Ref.Namespace, Name: a.Ref.Name}, namespace, name)
-	})
-	for _, app := range s.Apps[at:] {
-		if app.Ref.Name != owner.Name || app.Ref.Namespace != namespace {
-			break
-		}
+	for _, app := range named(s.Apps, namespace, owner.Name, func(a *App) (string, string) { return a.Ref.Namespace, a.Ref.Name }) {
 		if owner.is(app.Ref.APIVersion, app.Ref.Kind) {
 			return app
 		}
@@ -117,11 +130,11 @@ func (s *Snapshot) findApp(namespace string, owner Owner) *App {
 	return nil
 }
 
-func (s *Snapshot) topOwner(pod *Pod) Owner {
+func topOwner(workloads []*Workload, pod *Pod) Owner {
 	if pod.Owner == nil || pod.Mirror {
 		return Owner{*pod.Type, pod.Name}
 	}
-	if workload := s.Workload(pod.Namespace, pod.Owner); workload != nil {
+	if workload := workloadAmong(workloads, pod.Namespace, pod.Owner); workload != nil {
 		return editedAs(workload)
 	}
 	return *pod.Owner
@@ -133,53 +146,4 @@ func editedAs(w *Workload) Owner {
 		return *w.Owner
 	}
 	return Owner{*w.Type, w.Name}
-}
-
-func (s *Snapshot) groupApps() {
-	type key struct{ namespace, group, kind, name string }
-	// Most apps are a Deployment with one ReplicaSet.
-	apps := make(map[key]*App, len(s.Workloads)/2)
-	appOf := func(namespace string, owner Owner) *App {
-		at := key{namespace, owner.Group(), owner.Kind, owner.Name}
-		if apps[at] == nil {
-			apps[at] = s.addApp(namespace, owner)
-		}
-		return apps[at]
-	}
-	for _, workload := range s.Workloads {
-		if app := appOf(workload.Namespace, editedAs(workload)); app.Workload != workload {
-			app.Members = append(app.Members, workload)
-		}
-	}
-	for rest := s.Pods; len(rest) > 0; {
-		replicas := leadingReplicas(rest)
-		if app := appOf(rest[0].Namespace, s.topOwner(rest[0])); app.Pods == nil {
-			app.Pods = replicas
-		} else {
-			app.Pods = append(app.Pods, replicas...)
-		}
-		rest = rest[len(replicas):]
-	}
-	slices.SortFunc(s.Apps, func(a, b *App) int { return CompareRefs(a.Ref, b.Ref) })
-}
-
-// leadingReplicas returns the first pod with those after it that have its owner. Appending to the result copies it.
-func leadingReplicas(pods []*Pod) []*Pod {
-	first, count := pods[0], 1
-	replica := func(pod *Pod) bool {
-		return pod.Owner != nil && !pod.Mirror && pod.Owner == first.Owner && pod.Namespace == first.Namespace
-	}
-	for replica(first) && count < len(pods) && replica(pods[count]) {
-		count++
-	}
-	return pods[:count:count]
-}
-
-func (s *Snapshot) addApp(namespace string, owner Owner) *App {
-	app := &App{Ref: Ref{APIVersion: owner.APIVersion, Kind: owner.Kind, Namespace: namespace, Name: owner.Name}}
-	if workload := s.Workload(namespace, &owner); workload != nil && workload.Spec != nil {
-		app.Ref, app.Workload, app.own[0] = workload.Ref(), workload, workload.Template
-	}
-	s.Apps = append(s.Apps, app)
-	return app
 }

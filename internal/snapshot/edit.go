@@ -51,15 +51,20 @@ func (s *Snapshot) Edited(edits []Edit) *Snapshot {
 	return b.BuildAfter(s, s.Origin)
 }
 
-func unedited[T Object](objects []T, edits map[Key]Edit) []T {
-	return slices.DeleteFunc(slices.Clone(objects), func(object T) bool {
-		meta := object.Identity()
-		if meta.Type == nil {
-			return false
+func unedited[T Object](sorted []T, edits map[Key]Edit) []T {
+	edited := make([]bool, len(sorted))
+	for key := range edits {
+		if at := indexOfKey(sorted, key); at >= 0 {
+			edited[at] = true
 		}
-		_, edited := edits[meta.Key()]
-		return edited
-	})
+	}
+	kept := make([]T, 0, len(sorted)+min(len(edits), len(sorted)))
+	for i, object := range sorted {
+		if !edited[i] {
+			kept = append(kept, object)
+		}
+	}
+	return kept
 }
 
 // Entry returns all that is kept of an object of a kind. It is empty if there is no such object.
@@ -78,13 +83,20 @@ func (s *Snapshot) Entry(kind Kind, ref Ref) Entry {
 }
 
 func withKey[T Object](sorted []T, key Key) Object {
-	order := func(object T, name string) int { return compareName(object.Identity(), key.Namespace, name) }
-	for i, _ := slices.BinarySearchFunc(sorted, key.Name, order); i < len(sorted) && order(sorted[i], key.Name) == 0; i++ {
-		if sorted[i].Identity().Key() == key {
-			return sorted[i]
-		}
+	if at := indexOfKey(sorted, key); at >= 0 {
+		return sorted[at]
 	}
 	return nil
+}
+
+func indexOfKey[T Object](sorted []T, key Key) int {
+	order := func(object T, name string) int { return compareName(object.Identity(), key.Namespace, name) }
+	for i, _ := slices.BinarySearchFunc(sorted, key.Name, order); i < len(sorted) && order(sorted[i], key.Name) == 0; i++ {
+		if meta := sorted[i].Identity(); meta.Type != nil && meta.Key() == key {
+			return i
+		}
+	}
+	return -1
 }
 
 // Manifest returns an object's Entry.Manifest, or "".

@@ -121,8 +121,7 @@ func (b *Builder) BuildAfter(previous *Snapshot, origin Origin) *Snapshot {
 		}
 		return s
 	}
-	s.index, s.revision = newIndex(s.Nodes, s.Pods), &revision{}
-	s.groupApps()
+	s.Apps, s.index, s.revision = groupApps(s.Workloads, s.Pods), newIndex(s.Nodes, s.Pods), &revision{}
 	return s
 }
 
@@ -137,7 +136,20 @@ func newIndex(nodes []*Node, pods []*Pod) *index {
 	}
 }
 
-func sortObjects[T Object](objects []T) { slices.SortFunc(objects, compareObjects[T]) }
+// sortObjects makes use of a start that is in order, which is mostly all of the list but a few edits.
+func sortObjects[T Object](objects []T) {
+	inOrder := min(1, len(objects))
+	for inOrder < len(objects) && compareObjects(objects[inOrder-1], objects[inOrder]) <= 0 {
+		inOrder++
+	}
+	rest := slices.Clone(objects[inOrder:])
+	slices.SortFunc(rest, compareObjects[T])
+	for i, object := range slices.Backward(rest) {
+		at, _ := slices.BinarySearchFunc(objects[:inOrder], object, compareObjects[T])
+		copy(objects[at+i+1:], objects[at:inOrder])
+		objects[at+i], inOrder = object, at
+	}
+}
 
 // With returns a copy that also holds a kind from outside the cluster, such as a cloud's node groups.
 func (s *Snapshot) With(kind Kind, read Read, objects ...Object) *Snapshot {
