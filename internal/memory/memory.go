@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	// roomyHeap is the size up to which the heap may grow freely. It is below what the largest cluster needs, since
-	// garbage leaves holes between the objects that are kept, and the rehearsal's large arrays cannot use those.
-	roomyHeap = 96 << 20
-	// parsingHeap takes its place while text is parsed, which makes several times the garbage.
+	// roomyHeap is the size up to which the heap may grow by step between two collections. A larger step leaves holes
+	// between the objects that are kept, which the rehearsal's large arrays cannot use.
+	roomyHeap, step = 96 << 20, 20 << 20
+	// parsingHeap takes the place of both while text is parsed, which makes several times the garbage.
 	parsingHeap = 220 << 20
 	// The heap grows by these shares of what is live, at least and at most, between two collections.
 	leastPercent, mostPercent = 9, 200
@@ -44,7 +44,7 @@ func adjustAfterEachCollection(most int64) {
 
 // percentFor also lets the heap grow back to the most that has been live, which each evaluation will need again.
 func percentFor(live, most int64) int {
-	roomy := max(roomyHeap, most)
+	roomy := max(min(live+step, roomyHeap), most)
 	if parsing.Load() {
 		roomy = max(parsingHeap, most)
 	}

@@ -30,7 +30,7 @@ func TestCollectionsFollowTheSizeOfTheHeap(t *testing.T) {
 	g.Eventually(percent, "10s").Should(BeEquivalentTo(leastPercent))
 	runtime.KeepAlive(large)
 	g.Eventually(percent, "10s").Should(BeEquivalentTo(mostPercent))
-	g.Expect(percentFor(roomyHeap/2, 0)).To(Equal(100))
+	g.Expect(percentFor(2*step, 0)).To(Equal(50))
 	g.Expect(percentFor(2*roomyHeap, 3*roomyHeap)).To(Equal(50))
 
 	ExpectText()

@@ -59,14 +59,7 @@ func (c *cluster) settled(ctx context.Context) *sim.State {
 	if c.initial.AtRest() {
 		return c.initial
 	}
-	state := c.forks.fork(c.initial)
+	state := c.initial.Fork()
 	state.Settle(ctx, c.options(order{}))
 	return state
-}
-
-// drop takes back what settled has returned.
-func (c *cluster) drop(settled *sim.State) {
-	if settled != c.initial {
-		c.forks.drop(settled)
-	}
 }

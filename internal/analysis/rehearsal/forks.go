@@ -7,44 +7,69 @@ import (
 	"upgradereadiness.dev/operator/internal/analysis/rehearsal/sim"
 )
 
-// forks hands out copies of the states of one model. Each takes megabytes in a large cluster, and a search makes hundreds.
+// forks reuses the copies of one model's states. Each takes megabytes in a large cluster, and a search makes hundreds.
 type forks struct {
-	// scratch has one for each roll that may be under way, which bounds how many copies are in use.
-	scratch chan *sim.Scratch
+	// benches has one for each roll that may be under way.
+	benches chan *bench
 
 	mu    sync.Mutex
-	spent []*sim.State
+	spent []*sim.Checkpoint
+}
+
+// bench is the memory in which one roll after another takes place.
+type bench struct {
+	state   *sim.State
+	scratch sim.Scratch
+}
+
+// origin is what a roll can start from.
+type origin interface {
+	ForkOver(spent *sim.State) *sim.State
 }
 
 func newForks() *forks {
-	f := &forks{scratch: make(chan *sim.Scratch, workers())}
-	for range cap(f.scratch) {
-		f.scratch <- &sim.Scratch{}
+	f := &forks{benches: make(chan *bench, workers())}
+	for range cap(f.benches) {
+		f.benches <- &bench{}
 	}
 	return f
 }
 
-func (f *forks) fork(from *sim.State) *sim.State {
-	var spent *sim.State
+// with lends a function a fork, once one is free.
+func (f *forks) with(from origin, use func(*sim.State, *sim.Scratch)) {
+	b := <-f.benches
+	defer func() { f.benches <- b }()
+	b.state = from.ForkOver(b.state)
+	use(b.state, &b.scratch)
+}
+
+// roll rolls a fork, and then lends it to a function.
+func (f *forks) roll(ctx context.Context, from origin, options sim.Options, rolls []sim.PoolRoll, then func(*sim.State)) (result sim.Result) {
+	f.with(from, func(state *sim.State, scratch *sim.Scratch) {
+		options.Scratch = scratch
+		result = state.Roll(ctx, options, rolls)
+		then(state)
+	})
+	return result
+}
+
+func (f *forks) checkpoint(state *sim.State) *sim.Checkpoint {
+	var spent *sim.Checkpoint
 	f.mu.Lock()
 	if last := len(f.spent) - 1; last >= 0 {
 		spent, f.spent = f.spent[last], f.spent[:last]
 	}
 	f.mu.Unlock()
-	return from.ForkOver(spent)
+	return state.CheckpointOver(spent)
 }
 
-// drop takes back a fork that nothing looks at any more.
-func (f *forks) drop(spent *sim.State) {
+// drop takes back the checkpoints among some origins that nothing looks at any more.
+func (f *forks) drop(origins ...origin) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.spent = append(f.spent, spent)
-}
-
-// roll rolls a fork of a state, and returns that.
-func (f *forks) roll(ctx context.Context, from *sim.State, options sim.Options, rolls []sim.PoolRoll) (*sim.State, sim.Result) {
-	options.Scratch = <-f.scratch
-	defer func() { f.scratch <- options.Scratch }()
-	state := f.fork(from)
-	return state, state.Roll(ctx, options, rolls)
+	for _, o := range origins {
+		if spent, ok := o.(*sim.Checkpoint); ok {
+			f.spent = append(f.spent, spent)
+		}
+	}
 }

@@ -33,6 +33,7 @@ func (s *search) keep(parts [][]*stage) {
 		return
 	}
 	changed := s.pdbs.ChangedSince(last.pdbs)
+	s.keepProbes(last, changed)
 	sameWave := func(a, b wave) bool {
 		samePDB := a.pdb == nil && b.pdb == nil || a.pdb != nil && b.pdb != nil && a.pdb.ID == b.pdb.ID && !changed.Has(a.pdb.ID)
 		return samePDB && a.whole == b.whole && slices.Equal(a.nodes, b.nodes)
@@ -49,4 +50,30 @@ func (s *search) keep(parts [][]*stage) {
 			stages[i] = &stage{search: s, shown: was, kept: true}
 		}
 	}
+}
+
+// keepProbes does not depend on the stages, as each probe begins with the settled cluster.
+func (s *search) keepProbes(last *rehearsed, changed model.TemplateSet) {
+	s.keptProbes = map[waveKey]probed{}
+	for _, stages := range last.parts {
+		for _, was := range stages {
+			for key, p := range was.probes {
+				if !p.consulted.Meets(changed) {
+					p.harms = s.inPresentTerms(p.harms)
+					s.keptProbes[key] = p
+				}
+			}
+		}
+	}
+}
+
+// inPresentTerms takes the harms of an earlier search, whose PDBs have not changed but are other values now.
+func (s *search) inPresentTerms(harms []harm) []harm {
+	harms = slices.Clone(harms)
+	for i := range harms {
+		if obstacle := &harms[i].obstacle; obstacle.PDB != nil {
+			obstacle.PDB = s.pdbs.Of(s.model.Templates[obstacle.PDB.ID]).First
+		}
+	}
+	return harms
 }

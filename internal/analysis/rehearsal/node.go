@@ -21,14 +21,11 @@ func (r *Rehearsal) Drain(ctx context.Context, node string) *Roll {
 	pool := c.model.Nodes[id].Pool
 	settings := r.alone(pool.Settings, node)
 	settled, orders := c.settled(ctx), c.seededOrders()
-	defer c.drop(settled)
 	results := make([]sim.Result, len(orders))
 	sideBySide(len(orders), func(i int) {
 		options := c.options(orders[i])
 		options.Explain = true
-		state, result := c.forks.roll(ctx, settled, options, []sim.PoolRoll{{Pool: pool, Settings: settings, Order: []model.NodeID{id}}})
-		c.forks.drop(state)
-		results[i] = result
+		results[i] = c.forks.roll(ctx, settled, options, []sim.PoolRoll{{Pool: pool, Settings: settings, Order: []model.NodeID{id}}}, func(*sim.State) {})
 	})
 	if ctx.Err() != nil {
 		return nil

@@ -3,7 +3,6 @@ package rehearsal
 import (
 	"testing"
 
-	"upgradereadiness.dev/operator/internal/analysis/rehearsal/sim"
 	ct "upgradereadiness.dev/operator/internal/checks/checktest"
 )
 
@@ -43,7 +42,7 @@ func TestAdviceThatRunsOutOfWorkKeepsTheStall(t *testing.T) {
 	parts := search.stagesByPart()
 	search.run(t.Context(), parts)
 	s := parts[0][0].summaries[0]
-	(&adviser{stage: parts[0][0], summary: s, orders: search.seeded[:1], before: []*sim.State{search.settled}, allowance: allowance{1}}).advise(t.Context())
+	(&adviser{stage: parts[0][0], summary: s, orders: search.seeded[:1], before: []origin{search.settled}, workLeft: 1}).advise(t.Context())
 	if roll := s.roll; !roll.AdviceCut || len(roll.Stalls) != 1 || len(roll.Stalls[0].Fixes) > 0 {
 		t.Errorf("got %+v, want the stall with no fix", roll)
 	}

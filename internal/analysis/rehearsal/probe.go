@@ -6,7 +6,6 @@ import (
 	"iter"
 	"maps"
 	"slices"
-	"sync"
 
 	"upgradereadiness.dev/operator/internal/analysis/nodepool"
 	"upgradereadiness.dev/operator/internal/analysis/rehearsal/model"
@@ -38,46 +37,73 @@ func (s *stage) dangerousOrders(ctx context.Context) []order {
 }
 
 func (s *stage) harmfulWaves(ctx context.Context, summary *summary) (found [][]model.NodeID) {
-	probed, allowance := map[harm]bool{}, &allowance{left: summary.workPerOrder() + probeWork/int64(len(s.model.Pools))}
-	known := func(h harm) bool { return summary.has(h) || probed[h] }
-	for first, record := range s.probe(ctx, s.settled, summary.pool, summary.pool.Settings, known, allowance) {
-		harms := harmsOf(record)
-		if maps.DeleteFunc(harms, func(h harm, _ bool) bool { return known(h) }); len(harms) > 0 {
-			found = append(found, first)
-			maps.Copy(probed, harms)
-		}
-		if len(found) == maxDangerousOrders {
+	pool, seen, work := summary.pool, map[harm]bool{}, summary.workPerOrder()+probeWork/int64(len(s.model.Pools))
+	known := func(h harm) bool { return summary.has(h) || seen[h] }
+	for key, first := range s.firstWaves(pool, pool.Settings.Parallelism, known) {
+		if work <= 0 || len(found) == maxDangerousOrders || ctx.Err() != nil {
 			break
+		}
+		p := s.probe(ctx, key, first)
+		if work -= p.work; slices.ContainsFunc(p.harms, func(h harm) bool { return !known(h) }) {
+			found = append(found, first)
+			for _, h := range p.harms {
+				seen[h] = true
+			}
 		}
 	}
 	return found
 }
 
-// probe rolls only the first wave of each dangerous order of a pool, for as long as an allowance lasts. It passes over
-// those that endanger a PDB which is known to stall the pool. Known may be nil.
-func (s *stage) probe(ctx context.Context, from *sim.State, pool *model.Pool, settings *nodepool.Pool, known func(harm) bool, allowance *allowance) iter.Seq2[[]model.NodeID, *sim.Record] {
-	return func(yield func([]model.NodeID, *sim.Record) bool) {
-		o, tried := order{seed: dangerousSeed}, map[string]bool{}
-		seeded := sync.OnceValue(func() []model.NodeID { return o.arrange(s.model, pool, pool.ToRoll) })
+// waveKey stands for some nodes of a pool, in their order.
+type waveKey struct {
+	pool  *model.Pool
+	nodes string
+}
+
+// firstWaves yields the dangerous waves of a pool at a parallelism, each set of nodes once. It passes over those that
+// endanger a PDB which is known to stall the pool. Known may be nil.
+func (s *search) firstWaves(pool *model.Pool, parallelism int, known func(harm) bool) iter.Seq2[waveKey, []model.NodeID] {
+	return func(yield func(waveKey, []model.NodeID) bool) {
+		tried := map[string]bool{}
 		for _, w := range s.waves[pool] {
-			first := w.nodesFor(settings.Parallelism)
+			first := w.nodesFor(parallelism)
 			if first == nil || w.pdb != nil && known != nil && known(harm{obstacle: sim.Obstacle{PDB: w.pdb}}) {
 				continue
 			}
-			key := fmt.Sprint(slices.Sorted(slices.Values(first)))
-			if tried[key] {
-				continue
-			}
-			if tried[key] = true; allowance.spent() || ctx.Err() != nil {
-				return
-			}
-			roll := sim.PoolRoll{Pool: pool, Settings: settings, Order: inBatches(s.model, pool, first, seeded()), Only: min(settings.Parallelism, len(pool.ToRoll))}
-			result := s.try(ctx, from, s.briefOptions(o), []sim.PoolRoll{roll})
-			if allowance.left -= result.Work; !yield(first, result.Records[0]) {
-				return
+			if set := fmt.Sprint(slices.Sorted(slices.Values(first))); !tried[set] {
+				if tried[set] = true; !yield(waveKey{pool, fmt.Sprint(first)}, first) {
+					return
+				}
 			}
 		}
 	}
+}
+
+// probed is what one wave does to the settled cluster. It does not change.
+type probed struct {
+	harms     []harm
+	work      int64
+	consulted model.TemplateSet
+}
+
+func (s *stage) probe(ctx context.Context, key waveKey, first []model.NodeID) probed {
+	p, kept := s.keptProbes[key]
+	if !kept {
+		options, rolls := s.planWave(key.pool, key.pool.Settings, first)
+		result := s.forks.roll(ctx, s.settled, options, rolls, func(state *sim.State) { p.consulted = slices.Clone(state.Consulted()) })
+		p.harms, p.work = slices.Collect(maps.Keys(harmsOf(result.Records[0]))), result.Work
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.consulted.AddAll(p.consulted)
+	s.probes[key] = p
+	return p
+}
+
+// planWave says how to roll only the first wave of a dangerous order.
+func (s *stage) planWave(pool *model.Pool, settings *nodepool.Pool, first []model.NodeID) (sim.Options, []sim.PoolRoll) {
+	nodes := inBatches(s.model, pool, first, s.followers[pool]())
+	return s.briefOptions(order{seed: dangerousSeed}), []sim.PoolRoll{{Pool: pool, Settings: settings, Order: nodes, Only: min(settings.Parallelism, len(pool.ToRoll))}}
 }
 
 // The work that may go into each search, beyond what is in proportion to the cluster. A unit is one look at a node or
@@ -86,10 +112,3 @@ const (
 	probeWork  = 10_000_000
 	adviceWork = 20_000_000
 )
-
-// allowance is the work that a search has left.
-type allowance struct {
-	left int64
-}
-
-func (b *allowance) spent() bool { return b.left <= 0 }

@@ -83,7 +83,6 @@ func (r *Rehearsal) Rolls(ctx context.Context) []*Roll {
 			return nil
 		}
 		s := c.newSearch(ctx)
-		defer c.drop(s.settled)
 		s.waves, s.advises = c.dangerousWaves(ctx, s.settled), true
 		parts := s.stagesByPart()
 		s.keep(parts)

@@ -17,6 +17,8 @@ type search struct {
 	// waves holds the dangerous first waves of each pool.
 	waves   map[*model.Pool][]wave
 	advises bool
+	// keptProbes holds those of the last search that still hold.
+	keptProbes map[waveKey]probed
 }
 
 func (c *cluster) newSearch(ctx context.Context) *search {
@@ -43,7 +45,7 @@ func (s *search) run(ctx context.Context, parts [][]*stage) {
 // handover is what a stage leaves for the next: the cluster after each of its orders. A nil slice from the seeded
 // channel means that the stage has crashed.
 type handover struct {
-	seeded, dangerous chan []*sim.State
+	seeded, dangerous chan []origin
 }
 
 // rehearsePart goes through some stages in order. Each hands its states on as soon as it has them, and gives its advice
@@ -54,9 +56,9 @@ func (s *search) rehearsePart(ctx context.Context, stages []*stage) {
 	}
 	handed := make([]handover, len(stages)+1)
 	for i := range handed {
-		handed[i] = handover{make(chan []*sim.State, 1), make(chan []*sim.State, 1)}
+		handed[i] = handover{make(chan []origin, 1), make(chan []origin, 1)}
 	}
-	handed[0].seeded <- slices.Repeat([]*sim.State{s.settled}, len(s.seeded))
+	handed[0].seeded <- slices.Repeat([]origin{s.settled}, len(s.seeded))
 	handed[0].dangerous <- nil
 	sideBySide(len(stages), func(i int) {
 		defer close(handed[i+1].seeded)
@@ -65,17 +67,8 @@ func (s *search) rehearsePart(ctx context.Context, stages []*stage) {
 			stages[i].rehearse(ctx, handed[i], handed[i+1])
 		}
 	})
-	s.dropAll(<-handed[len(stages)].seeded)
-	s.dropAll(<-handed[len(stages)].dangerous)
-}
-
-// dropAll takes back the states that stages have made.
-func (s *search) dropAll(states []*sim.State) {
-	for _, state := range states {
-		if state != s.settled {
-			s.forks.drop(state)
-		}
-	}
+	s.forks.drop(<-handed[len(stages)].seeded...)
+	s.forks.drop(<-handed[len(stages)].dangerous...)
 }
 
 // rollsOf returns the rolls in the order of the plan, or nil if ctx has ended.

@@ -17,7 +17,9 @@ type stage struct {
 	kept bool
 	// summaries has an entry for each pool, unless the stage is kept.
 	summaries []*summary
-	// mu guards consulted.
+	// followers has each pool's nodes in the order in which they follow a dangerous wave.
+	followers map[*model.Pool]func() []model.NodeID
+	// mu guards consulted and probes.
 	mu sync.Mutex
 }
 
@@ -30,11 +32,13 @@ type shown struct {
 	dangerous []order
 	// consulted holds the templates whose PDBs had a say, here or in what came before.
 	consulted model.TemplateSet
+	probes    map[waveKey]probed
 }
 
 func newStage(s *search, pools model.Stage) *stage {
-	st := &stage{search: s, shown: &shown{pools: pools, consulted: s.model.NewTemplateSet()}}
+	st := &stage{search: s, shown: &shown{pools: pools, consulted: s.model.NewTemplateSet(), probes: map[waveKey]probed{}}, followers: map[*model.Pool]func() []model.NodeID{}}
 	for _, pool := range pools {
+		st.followers[pool] = sync.OnceValue(func() []model.NodeID { return order{seed: dangerousSeed}.arrange(s.model, pool, pool.ToRoll) })
 		summary := newSummary(pool)
 		st.summaries, st.rolls = append(st.summaries, summary), append(st.rolls, summary.roll)
 	}
@@ -47,10 +51,10 @@ func (s *stage) rehearse(ctx context.Context, from, to handover) {
 		return
 	}
 	to.seeded <- s.rollOrders(ctx, s.seeded, seeded)
-	origin, tried := seeded[dangerousSeed], s.seeded
+	branch, tried := seeded[dangerousSeed], s.seeded
 	if s.large() && !slices.ContainsFunc(s.rolls, troubledByNameOrder) {
 		// No drainer follows name order, so changes are not tried in it.
-		s.dropAll(seeded[:1])
+		s.forks.drop(seeded[0])
 		seeded, tried = seeded[1:], tried[1:]
 	}
 	var found []order
@@ -62,22 +66,24 @@ func (s *stage) rehearse(ctx context.Context, from, to handover) {
 		s.dangerous = append(found, slices.Repeat([]order{{seed: dangerousSeed}}, max(len(dangerous)-len(found), 0))...)
 	}
 	// Until its first dangerous wave, an order is the seeded one that it is made from.
-	before := slices.Concat(dangerous, slices.Repeat([]*sim.State{origin}, len(s.dangerous)-len(dangerous)))
+	before := slices.Concat(dangerous, slices.Repeat([]origin{branch}, len(s.dangerous)-len(dangerous)))
 	to.dangerous <- s.rollOrders(ctx, s.dangerous, before)
 	if s.advises && !s.kept {
 		s.advise(ctx, slices.Concat(tried, s.dangerous), slices.Concat(seeded, before))
 	}
-	s.dropAll(seeded)
-	s.dropAll(dangerous)
+	s.forks.drop(slices.Concat(seeded, dangerous)...)
 }
 
 // rollOrders rolls the stage in some orders, each from its own state, and returns the states after that.
-func (s *stage) rollOrders(ctx context.Context, orders []order, before []*sim.State) []*sim.State {
-	after, results := make([]*sim.State, len(orders)), make([]sim.Result, len(orders))
+func (s *stage) rollOrders(ctx context.Context, orders []order, before []origin) []origin {
+	after, results := make([]origin, len(orders)), make([]sim.Result, len(orders))
 	sideBySide(len(orders), func(i int) {
 		options := s.options(orders[i])
 		options.Explain, options.Brief = !s.kept, s.kept
-		after[i], results[i] = s.roll(ctx, before[i], options, orders[i].plan(s.model, s.pools))
+		results[i] = s.forks.roll(ctx, before[i], options, orders[i].plan(s.model, s.pools), func(state *sim.State) {
+			s.noteConsulted(state)
+			after[i] = s.forks.checkpoint(state)
+		})
 	})
 	for _, result := range results {
 		for i, summary := range s.summaries {
@@ -87,19 +93,15 @@ func (s *stage) rollOrders(ctx context.Context, orders []order, before []*sim.St
 	return after
 }
 
-func (s *stage) roll(ctx context.Context, from *sim.State, options sim.Options, rolls []sim.PoolRoll) (*sim.State, sim.Result) {
-	state, result := s.forks.roll(ctx, from, options, rolls)
+// try rolls a fork, after which nothing goes on.
+func (s *stage) try(ctx context.Context, from origin, options sim.Options, rolls []sim.PoolRoll) sim.Result {
+	return s.forks.roll(ctx, from, options, rolls, s.noteConsulted)
+}
+
+func (s *stage) noteConsulted(state *sim.State) {
 	if !s.kept {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.consulted.AddAll(state.Consulted())
 	}
-	return state, result
-}
-
-// try is roll for a trial, after which nothing goes on.
-func (s *stage) try(ctx context.Context, from *sim.State, options sim.Options, rolls []sim.PoolRoll) sim.Result {
-	state, result := s.roll(ctx, from, options, rolls)
-	s.forks.drop(state)
-	return result
 }

@@ -14,7 +14,7 @@ const (
 	// thorough is the number of replicas up to which a change is tried in every order and beside the pool's cohort, and
 	// the largest safe parallelism is exact. Beyond it a change is tried in few orders, on the pool alone.
 	thorough = 20_000
-	// trialsPerPool is how many trials of a pool the allowance covers, whatever the size of the cluster.
+	// trialsPerPool is how many trials of a pool the work on advice covers, whatever the size of the cluster.
 	trialsPerPool = 16
 )
 
@@ -23,9 +23,9 @@ type adviser struct {
 	stage   *stage
 	summary *summary
 	// orders are those in which changes are tried, and before holds the cluster as each of them finds it.
-	orders    []order
-	before    []*sim.State
-	allowance allowance
+	orders   []order
+	before   []origin
+	workLeft int64
 }
 
 // trial is a rehearsal of one pool with a change.
@@ -58,10 +58,10 @@ func (o outcome) harms() map[harm]bool {
 func (c *cluster) large() bool { return len(c.model.Snapshot.Pods) > thorough }
 
 // advise adds to each pool's summary what only further rehearsals can tell. Before holds the cluster as each order finds it.
-func (s *stage) advise(ctx context.Context, orders []order, before []*sim.State) {
+func (s *stage) advise(ctx context.Context, orders []order, before []origin) {
 	sideBySide(len(s.pools), func(i int) {
 		work := trialsPerPool*s.summaries[i].workPerOrder()*int64(len(orders)) + adviceWork/int64(len(s.model.Pools))
-		(&adviser{stage: s, summary: s.summaries[i], orders: orders, before: before, allowance: allowance{work}}).advise(ctx)
+		(&adviser{stage: s, summary: s.summaries[i], orders: orders, before: before, workLeft: work}).advise(ctx)
 	})
 }
 
@@ -75,16 +75,16 @@ func troubledByNameOrder(roll *Roll) bool {
 func (a *adviser) try(ctx context.Context, t trial) outcome {
 	var result outcome
 	for _, orders := range [][2]int{{0, 1}, {1, len(a.orders)}} {
-		if a.allowance.spent() {
+		if a.workLeft <= 0 {
 			result.unfinished = true
 		}
 		if result.unfinished || result.harmed && (t.untilHarm || t.settled != nil && t.settled(result)) {
 			break
 		}
 		results := make([]sim.Result, orders[1]-orders[0])
-		sideBySide(len(results), func(i int) { results[i] = a.tryOrder(ctx, t, orders[0]+i, a.allowance.left/int64(len(results))+1) })
+		sideBySide(len(results), func(i int) { results[i] = a.tryOrder(ctx, t, orders[0]+i, a.workLeft/int64(len(results))+1) })
 		for _, r := range results {
-			a.allowance.left -= r.Work
+			a.workLeft -= r.Work
 			result.unfinished, result.harmed, result.records = result.unfinished || r.Unfinished, result.harmed || r.Harmed, append(result.records, r.Records[0])
 		}
 		result.duration = result.records[0].Duration
@@ -124,14 +124,18 @@ func (a *adviser) tryOrder(ctx context.Context, t trial, index int, workLimit in
 
 // tryWaves returns the record of a dangerous first wave that does harm at a parallelism, or nil.
 func (a *adviser) tryWaves(ctx context.Context, parallelism int) *sim.Record {
-	settings := Change{Parallelism: parallelism}.applyTo(a.summary.pool.Settings)
+	pool := a.summary.pool
+	settings := Change{Parallelism: parallelism}.applyTo(pool.Settings)
 	// Limit the work spent on waves, so that some is left for the other trials.
-	share := allowance{a.allowance.left / trialsPerPool}
-	a.allowance.left -= share.left
-	defer func() { a.allowance.left += share.left }()
-	for _, record := range a.stage.probe(ctx, a.before[0], a.summary.pool, settings, nil, &share) {
-		if len(harmsOf(record)) > 0 {
-			return record
+	reserve := a.workLeft - a.workLeft/trialsPerPool
+	for _, first := range a.stage.firstWaves(pool, parallelism, nil) {
+		if a.workLeft <= reserve || ctx.Err() != nil {
+			break
+		}
+		options, rolls := a.stage.planWave(pool, settings, first)
+		result := a.stage.try(ctx, a.before[0], options, rolls)
+		if a.workLeft -= result.Work; len(harmsOf(result.Records[0])) > 0 {
+			return result.Records[0]
 		}
 	}
 	return nil

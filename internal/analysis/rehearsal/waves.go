@@ -44,23 +44,29 @@ func (c *cluster) dangerousWaves(ctx context.Context, settled *sim.State) map[*m
 	if !slices.ContainsFunc(c.model.Pools, isLarge) {
 		return nil
 	}
-	f := &waveFinder{model: c.model, state: c.forks.fork(settled), timing: c.timing, waves: map[*model.Pool][]wave{}}
-	defer c.forks.drop(f.state)
-	for _, service := range c.model.Services {
-		f.add(wave{nodes: f.hostsOf(service.Backends), whole: true})
-	}
-	for _, pdb := range c.pdbs.All {
-		f.addPDB(pdb)
-	}
-	for _, t := range c.model.Templates {
-		if pdb := c.pdbs.Of(t).First; !t.PerNode && (pdb != nil && !pdb.NeverAllows || len(t.Backs) > 0) && ctx.Err() == nil {
-			f.addPlaces(t)
-		}
-	}
+	f := &waveFinder{model: c.model, timing: c.timing, waves: map[*model.Pool][]wave{}}
+	c.forks.with(settled, func(state *sim.State, _ *sim.Scratch) {
+		f.state = state
+		f.addAll(ctx, c.pdbs)
+	})
 	for _, waves := range f.waves {
 		sortBy(waves, func(w wave) int { return len(w.nodes) })
 	}
 	return f.waves
+}
+
+func (f *waveFinder) addAll(ctx context.Context, pdbs *model.PDBs) {
+	for _, service := range f.model.Services {
+		f.add(wave{nodes: f.hostsOf(service.Backends), whole: true})
+	}
+	for _, pdb := range pdbs.All {
+		f.addPDB(pdb)
+	}
+	for _, t := range f.model.Templates {
+		if pdb := pdbs.Of(t).First; !t.PerNode && (pdb != nil && !pdb.NeverAllows || len(t.Backs) > 0) && ctx.Err() == nil {
+			f.addPlaces(t)
+		}
+	}
 }
 
 func isLarge(pool *model.Pool) bool { return len(pool.ToRoll) > smallPool }

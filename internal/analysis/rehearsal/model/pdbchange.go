@@ -14,8 +14,9 @@ func (p *PDBs) ChangedSince(earlier *PDBs) TemplateSet {
 	sameBudget := func(a, b *pdb.Budget) bool { return once(budgets, a, b, (*pdb.Budget).Same) }
 	samePDB := func(a, b *PDB) bool {
 		return once(pdbs, a, b, func(a, b *PDB) bool {
-			// The other fields follow from these and the model.
-			return a.ID == b.ID && sameBudget(a.Source, b.Source) && slices.Equal(a.Templates, b.Templates) && reflect.DeepEqual(a.Status, b.Status)
+			// A refusal is known by its address, which is new in each evaluation. The other fields follow from these.
+			refused := a.Status != nil && a.Status.Refusal != nil
+			return !refused && a.ID == b.ID && sameBudget(a.Source, b.Source) && slices.Equal(a.Templates, b.Templates) && reflect.DeepEqual(a.Status, b.Status)
 		})
 	}
 	changed := newTemplateSet(len(p.selections))

@@ -20,6 +20,7 @@ type Cluster struct {
 	hashes []model.Hash
 
 	nodeOf []model.NodeID
+	// podsOn is empty in a checkpoint.
 	podsOn podLists
 	// replaced has a bit for each replica, which is set if its pod was created in the rehearsal.
 	replaced []uint64
@@ -44,9 +45,10 @@ type pod struct {
 func newCluster(m *model.Model) *Cluster {
 	c := &Cluster{
 		Model: m, Present: snapshot.NewNodeSet(len(m.Nodes)), Ready: snapshot.NewNodeSet(len(m.Nodes)),
-		nodeOf: slices.Repeat([]model.NodeID{model.None}, len(m.Replicas)), podsOn: newPodLists(len(m.Nodes), len(m.Replicas)),
+		nodeOf:   slices.Repeat([]model.NodeID{model.None}, len(m.Replicas)),
 		replaced: make([]uint64, len(m.Replicas)/64+1), moves: make([]uint32, len(m.Templates)),
 	}
+	c.podsOn.fill(len(m.Nodes), c.nodeOf)
 	for i := range m.Nodes {
 		c.hashes = append(c.hashes, m.Nodes[i].Hash)
 	}
@@ -72,7 +74,7 @@ func (c *Cluster) forkOver(spent *Cluster) *Cluster {
 	for _, nodes := range c.Unmarked {
 		forked.Unmarked = append(forked.Unmarked, slices.Clone(nodes))
 	}
-	forked.podsOn, forked.replaced, forked.moves = c.podsOn.forkOver(&spent.podsOn), copied(spent.replaced, c.replaced), copied(spent.moves, c.moves)
+	forked.podsOn, forked.replaced, forked.moves = podLists{}, copied(spent.replaced, c.replaced), copied(spent.moves, c.moves)
 	forked.nodeOf, forked.boundAt = copied(spent.nodeOf, c.nodeOf), copied(spent.boundAt, c.boundAt)
 	return &forked
 }

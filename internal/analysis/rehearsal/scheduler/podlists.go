@@ -30,15 +30,26 @@ type podBlock struct {
 // noPods is full, so that the first pod gets a block.
 var noPods = listHead{model.None, podsPerBlock}
 
-func newPodLists(nodes, pods int) podLists {
-	return podLists{heads: slices.Repeat([]listHead{noPods}, nodes), blocks: make([]podBlock, 0, pods/podsPerBlock+nodes/2), unused: model.None}
+// fill replaces the lists, given each replica's node.
+func (l *podLists) fill(nodes int, nodeOf []model.NodeID) {
+	l.heads, l.unused = resized(l.heads, nodes), model.None
+	for i := range l.heads {
+		l.heads[i] = noPods
+	}
+	// On average a node leaves half a block empty.
+	l.blocks = slices.Grow(l.blocks[:0], len(nodeOf)/podsPerBlock+nodes/2)
+	for id, node := range nodeOf {
+		if node != model.None {
+			l.add(model.ReplicaID(id), node)
+		}
+	}
 }
 
-func (l *podLists) forkOver(spent *podLists) podLists {
-	if cap(spent.blocks) < len(l.blocks) {
-		spent.blocks = make([]podBlock, 0, cap(l.blocks))
+func (l *podLists) copyFrom(other *podLists) {
+	if cap(l.blocks) < len(other.blocks) {
+		l.blocks = make([]podBlock, 0, cap(other.blocks))
 	}
-	return podLists{copied(spent.heads, l.heads), copied(spent.blocks, l.blocks), l.unused}
+	*l = podLists{copied(l.heads, other.heads), copied(l.blocks, other.blocks), other.unused}
 }
 
 func (l *podLists) add(id model.ReplicaID, node model.NodeID) {

@@ -77,6 +77,21 @@ func New(m *model.Model) *Scheduler {
 
 // ForkOver returns an independent copy, and reuses the memory of a spent fork if that is not nil. It only reads s.
 func (s *Scheduler) ForkOver(spent *Scheduler) *Scheduler {
+	forked := s.CheckpointOver(spent)
+	lists := &forked.Cluster.podsOn
+	if spent != nil {
+		*lists = spent.Cluster.podsOn
+	}
+	if s.Cluster.podsOn.heads != nil {
+		lists.copyFrom(&s.Cluster.podsOn)
+	} else {
+		lists.fill(len(s.Cluster.Model.Nodes), s.Cluster.nodeOf)
+	}
+	return forked
+}
+
+// CheckpointOver is ForkOver for a copy that is only to be forked. It leaves out the lists of each node's pods.
+func (s *Scheduler) CheckpointOver(spent *Scheduler) *Scheduler {
 	if spent == nil {
 		spent = &Scheduler{Cluster: &Cluster{}, plugins: make([]plugin, len(s.plugins))}
 	}

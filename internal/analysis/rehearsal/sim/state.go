@@ -126,25 +126,6 @@ func (s *State) breaksPDB(t *model.Template, deleted map[*model.PDB]int32) (brea
 	return breaks
 }
 
-// Fork returns an independent copy.
-func (s *State) Fork() *State { return s.ForkOver(nil) }
-
-// ForkOver is Fork, but takes over the memory of a fork that is no longer needed. That one may be nil.
-func (s *State) ForkOver(spent *State) *State {
-	if spent == nil {
-		spent = &State{}
-	}
-	forked := *s
-	forked.scheduler, forked.quota = s.scheduler.ForkOver(spent.scheduler), s.quota.Fork()
-	forked.cluster = forked.scheduler.Cluster
-	forked.pods, forked.cleared = copied(spent.pods, s.pods), copied(spent.cleared, s.cleared)
-	forked.appReady, forked.pdbHealthy = copied(spent.appReady, s.appReady), copied(spent.pdbHealthy, s.pdbHealthy)
-	forked.serviceReady, forked.consulted = copied(spent.serviceReady, s.serviceReady), copied(spent.consulted, s.consulted)
-	return &forked
-}
-
-func copied[S ~[]T, T any](into, from S) S { return append(into[:0], from...) }
-
 // Scheduler gives access to where the pods are, and to where they could go.
 func (s *State) Scheduler() *scheduler.Scheduler { return s.scheduler }
 

@@ -1,0 +1,40 @@
+package sim
+
+import "upgradereadiness.dev/operator/internal/analysis/rehearsal/scheduler"
+
+// Fork returns an independent copy.
+func (s *State) Fork() *State { return s.ForkOver(nil) }
+
+// ForkOver is Fork, but takes over the memory of a fork that is no longer needed. That one may be nil.
+func (s *State) ForkOver(spent *State) *State { return s.copyOver(spent, s.scheduler.ForkOver) }
+
+// Checkpoint is a state that can only be forked, in two thirds of the memory.
+type Checkpoint struct {
+	state *State
+}
+
+// CheckpointOver takes over the memory of a checkpoint that is no longer needed. That one may be nil.
+func (s *State) CheckpointOver(spent *Checkpoint) *Checkpoint {
+	if spent == nil {
+		spent = &Checkpoint{}
+	}
+	return &Checkpoint{s.copyOver(spent.state, s.scheduler.CheckpointOver)}
+}
+
+// ForkOver is as for a State.
+func (c *Checkpoint) ForkOver(spent *State) *State { return c.state.ForkOver(spent) }
+
+func (s *State) copyOver(spent *State, copyScheduler func(spent *scheduler.Scheduler) *scheduler.Scheduler) *State {
+	if spent == nil {
+		spent = &State{}
+	}
+	forked := *s
+	forked.scheduler, forked.quota = copyScheduler(spent.scheduler), s.quota.Fork()
+	forked.cluster = forked.scheduler.Cluster
+	forked.pods, forked.cleared = copied(spent.pods, s.pods), copied(spent.cleared, s.cleared)
+	forked.appReady, forked.pdbHealthy = copied(spent.appReady, s.appReady), copied(spent.pdbHealthy, s.pdbHealthy)
+	forked.serviceReady, forked.consulted = copied(spent.serviceReady, s.serviceReady), copied(spent.consulted, s.consulted)
+	return &forked
+}
+
+func copied[S ~[]T, T any](into, from S) S { return append(into[:0], from...) }
