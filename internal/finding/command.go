@@ -78,7 +78,7 @@ func (c Command) join(operator string, next Command) Command {
 // Parts returns the pieces of the command between which a line may be broken.
 func (c Command) Parts() []string {
 	endFlags := slices.ContainsFunc(c.args, func(arg Arg) bool { return arg.looksLikeFlag })
-	var parts, operands []string
+	parts, operands := make([]string, 0, len(c.args)), []string(nil)
 	for _, arg := range c.args {
 		if endFlags && arg.operand {
 			operands = append(operands, arg.text)

@@ -121,6 +121,9 @@ func (t Threshold) Allows(podReady bool, healthy int32) bool {
 
 // AsItIs returns the PDB with no pod awaited.
 func (b *Budget) AsItIs() *Budget {
+	if b.Awaited == 0 {
+		return b
+	}
 	present := *b
 	present.Awaited = 0
 	return &present

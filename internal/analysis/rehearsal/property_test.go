@@ -147,7 +147,7 @@ func TestARollLeavesTheStateThatItWasForkedFrom(t *testing.T) {
 		roll := func() sim.Result {
 			return c.initial.Fork().Roll(t.Context(), c.options(order{}), order{}.plan(c.model, c.model.Pools))
 		}
-		if first, second := roll(), roll(); first.Work != second.Work || !reflect.DeepEqual(first.Records[0].Timeline, second.Records[0].Timeline) {
+		if first, second := roll(), roll(); first.Work != second.Work || !reflect.DeepEqual(first.Records[0].Timeline(), second.Records[0].Timeline()) {
 			draw.Fatalf("the first roll went %+v, and the second %+v", first.Records[0], second.Records[0])
 		}
 	})

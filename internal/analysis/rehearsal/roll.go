@@ -108,7 +108,7 @@ func (s *summary) add(record *sim.Record, work int64) {
 		roll.StalledOrders++
 	}
 	if roll.Orders == 1 || len(record.Stalls) > 0 && roll.StalledOrders == 1 {
-		roll.Timeline, roll.Duration = record.Timeline, record.Duration
+		roll.Timeline, roll.Duration = record.Timeline(), record.Duration
 	}
 	roll.Stalls = count(roll.Stalls, s.stalls, record.Stalls, roll.Orders, func(stall *sim.Stall) (sim.Obstacle, *model.Cause) { return stall.Obstacle, &stall.Cause })
 	roll.Stranded = count(roll.Stranded, s.stranded, record.Stranded, roll.Orders, func(lost *sim.Stranded) (*snapshot.App, *model.Cause) { return lost.App, &lost.Cause })

@@ -210,11 +210,13 @@ func (p *podTopologySpread) addCosts(c *cycle, constraint *spreadConstraint, nod
 
 // addDefaultCosts is addCosts for both constraints of ownDefaults, in one pass. Most pods of a cluster come here.
 func (p *podTopologySpread) addDefaultCosts(c *cycle, nodes []model.NodeID) {
-	t, inZone, seen := c.pod.template, p.counter.emptyTally(p.zones), p.counter.emptyTally(p.zones)
+	t, seen := c.pod.template, p.counter.emptyTally(p.zones)
 	peers := c.cluster.nodeOf[p.spans[t.ID].from:p.spans[t.ID].to]
-	for _, node := range peers {
-		if node != model.None && t.Placement.Selected.Has(int(node)) {
-			inZone.add(node)
+	var room [keptFrom]int32
+	zones := room[:len(peers)]
+	for i, node := range peers {
+		if zones[i] = model.None; node != model.None && t.Placement.Selected.Has(int(node)) {
+			zones[i] = p.zones.domainOf[node]
 		}
 	}
 	var hosts, noHost, noZone int
@@ -224,25 +226,28 @@ func (p *podTopologySpread) addDefaultCosts(c *cycle, nodes []model.NodeID) {
 		} else {
 			noHost = 1
 		}
-		if seen.add(node); !p.zones.labelled.Has(int(node)) {
+		if seen.add(node); p.zones.domainOf[node] == model.None {
 			noZone = 1
 		}
 	}
 	hostWeight, zoneWeight := logOf(hosts+noHost+2), logOf(len(seen.touched)+noZone+2)
 	for i, node := range nodes {
 		if p.hosts.labelled.Has(int(node)) {
-			onHost := 0
-			for _, peer := range peers {
-				if peer == node {
-					onHost++
-				}
-			}
-			p.sums[i] += float64(onHost)*hostWeight + (defaultHostSkew - 1)
+			p.sums[i] += float64(occurrences(peers, node))*hostWeight + (defaultHostSkew - 1)
 		}
-		if count, labelled := inZone.at(node); labelled {
-			p.sums[i] += float64(count)*zoneWeight + (defaultZoneSkew - 1)
+		if zone := p.zones.domainOf[node]; zone != model.None {
+			p.sums[i] += float64(occurrences(zones, zone))*zoneWeight + (defaultZoneSkew - 1)
 		}
 	}
+}
+
+func occurrences[T ~int32](values []T, wanted T) (count int) {
+	for _, value := range values {
+		if value == wanted {
+			count++
+		}
+	}
+	return count
 }
 
 // rounded is math.Round for a sum, which is not negative, at a fraction of the cost.

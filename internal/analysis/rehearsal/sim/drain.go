@@ -20,6 +20,8 @@ type drain struct {
 	lastGone  time.Duration
 	waitedFor *model.PDB
 	finished  bool
+	// stall is the first that was recorded for it, or nil.
+	stall *Stall
 }
 
 // eviction is a pod that a drain has yet to be rid of.
@@ -27,16 +29,10 @@ type eviction struct {
 	pod       podRef
 	treatment model.Treatment
 	drain     *drain
-	turn      uint64
 	// waitedFor is the PDB that last refused it.
 	waitedFor *model.PDB
 	template  *model.Template
 	pdbs      *model.Selection
-}
-
-// treatmentOf gives a replacement the treatment of the pod that it replaces.
-func (roll *poolRoll) treatmentOf(replica *model.Replica) model.Treatment {
-	return roll.plan.Pool.Treatments[replica.Current.ID]
 }
 
 // listPods lists a node's pods once, as kubectl does.
@@ -44,43 +40,45 @@ func (d *drainer) listPods(drain *drain) {
 	s := d.state
 	d.pods.deleteFinished(drain.node)
 	// In a loop with nothing else to do, the cache misses of many pods overlap.
-	before := len(d.evictions)
+	d.listed = d.listed[:0]
 	for id := range s.cluster.PodsOn(drain.node) {
-		d.evictions = append(d.evictions, eviction{pod: s.ref(id), drain: drain, turn: uint64(s.model.Replicas[id].Hash)})
+		d.listed = append(d.listed, listedPod{s.ref(id), s.model.Replicas[id].Hash, s.model.Replicas[id].Current.ID})
 	}
-	kept := d.evictions[:before]
-	for _, e := range d.evictions[before:] {
-		if e.treatment = drain.roll.treatmentOf(&s.model.Replicas[e.pod.id]); e.treatment.Action != nodepool.Skip {
-			e.turn, e.template = model.Hash(e.turn).Draw(d.options.Races<<16+uint64(e.pod.generation)), s.cluster.TemplateOf(e.pod.id)
-			e.pdbs = s.pdbsOf(e.template)
-			kept = append(kept, e)
+	for _, pod := range d.listed {
+		if treatment := drain.roll.plan.Pool.Treatments[pod.original]; treatment.Action != nodepool.Skip {
+			t := s.cluster.TemplateOf(pod.id)
+			d.evictions.add(eviction{pod: pod.podRef, treatment: treatment, drain: drain, template: t, pdbs: s.pdbsOf(t)}, pod.hash.Draw(d.options.Races<<16+uint64(pod.generation)))
+			drain.remaining++
 		}
 	}
-	d.evictions, drain.remaining = kept, len(kept)-before
+}
+
+type listedPod struct {
+	podRef
+	hash model.Hash
+	// original is the template of the replica's pod in the snapshot, whose treatment its replacements get too.
+	original model.TemplateID
 }
 
 // evict tries every eviction once, and reports whether any went through.
 func (d *drainer) evict() (progressed bool) {
-	d.work += int64(len(d.evictions))
-	left := d.evictions[:0]
-	for i := range d.evictions {
-		e := &d.evictions[i]
+	before := d.evictions.len()
+	d.work += int64(before)
+	d.evictions.deleteFunc(func(e *eviction) bool {
 		// A pod that was preempted meanwhile spares the drain its eviction.
 		if d.state.current(e.pod) {
 			if obstacle := d.obstacleTo(e); obstacle != (Obstacle{}) {
 				e.waitedFor = obstacle.PDB
-				left = append(left, *e)
-				continue
+				return false
 			}
 			d.take(e)
 		}
-		progressed = true
 		if e.drain.remaining--; e.drain.remaining == 0 {
 			d.end(e.drain)
 		}
-	}
-	d.evictions = left
-	return progressed
+		return true
+	})
+	return d.evictions.len() < before
 }
 
 func (d *drainer) obstacleTo(e *eviction) Obstacle {

@@ -33,16 +33,13 @@ type drainer struct {
 	// drains has room for all from the start, since others point into it.
 	drains []drain
 	// drainOf holds the drain of each node, and the one that waits for each successor of a pool that does not surge.
-	drainOf map[model.NodeID]*drain
+	drainOf []*drain
 	// surging holds the roll that has asked for each of the other successors.
-	surging map[model.NodeID]*poolRoll
-	// evictions holds those that are still to do, in the order in which they race.
-	evictions []eviction
+	surging   []*poolRoll
+	evictions evictionQueue
 	work      int64
-
-	// turns and sorted are for race.
-	turns  []uint64
-	sorted []eviction
+	// listed is for listPods.
+	listed []listedPod
 }
 
 type poolRoll struct {
@@ -69,10 +66,10 @@ type waitingNode struct {
 }
 
 func newDrainer(r *run, pools []PoolRoll) drainer {
+	scratch, nodes := r.options.Scratch, len(r.state.model.Nodes)
 	d := drainer{
 		state: r.state, clock: &r.clock, options: &r.options, pods: &r.pods, api: &r.api, recorder: &r.recorder,
-		drainOf: map[model.NodeID]*drain{}, surging: map[model.NodeID]*poolRoll{}, evictions: r.options.Scratch.evictions[:0],
-		turns: r.options.Scratch.turns, sorted: r.options.Scratch.sorted,
+		drainOf: zeroed(scratch.drainOf, nodes), surging: zeroed(scratch.surging, nodes), evictions: scratch.evictions.emptied(),
 	}
 	drains := 0
 	for _, plan := range pools {
@@ -90,7 +87,7 @@ func newDrainer(r *run, pools []PoolRoll) drainer {
 		}
 		d.rolls, drains = append(d.rolls, roll), drains+len(roll.waiting)
 	}
-	d.drains = slices.Grow(r.options.Scratch.drains[:0], drains)
+	d.drains = slices.Grow(scratch.drains[:0], drains)
 	return d
 }
 
@@ -115,7 +112,7 @@ func (roll *poolRoll) mayStart() bool {
 
 // startDrains marks all the nodes of a wave before any pod is evicted.
 func (d *drainer) startDrains() {
-	before := len(d.evictions)
+	before := d.evictions.len()
 	for _, roll := range d.rolls {
 		for next := 0; next < len(roll.waiting) && roll.mayStart(); {
 			node := &roll.waiting[next]
@@ -129,24 +126,9 @@ func (d *drainer) startDrains() {
 			d.start(roll, id)
 		}
 	}
-	if len(d.evictions) > before {
-		d.race()
+	if d.evictions.len() > before {
+		d.evictions.sort()
 	}
-}
-
-// race puts the evictions in the order of their turns. Sorting numbers takes a third of the time of sorting them.
-func (d *drainer) race() {
-	const indexBits = 24
-	d.turns = d.turns[:0]
-	for i := range d.evictions {
-		d.turns = append(d.turns, d.evictions[i].turn>>indexBits<<indexBits|uint64(i))
-	}
-	slices.Sort(d.turns)
-	d.sorted = d.sorted[:0]
-	for _, turn := range d.turns {
-		d.sorted = append(d.sorted, d.evictions[turn&(1<<indexBits-1)])
-	}
-	d.evictions, d.sorted = d.sorted, d.evictions
 }
 
 // obstacleToStart returns what keeps a drainer from marking a node.
@@ -155,7 +137,7 @@ func (d *drainer) obstacleToStart(roll *poolRoll, node *waitingNode) Obstacle {
 	if d.work++; drainer.SkipsBlockedNodes(s.model.Nodes[s.model.Nodes[node.id].Like].Source) {
 		blocks := func(id model.ReplicaID) bool {
 			pdbs := s.PDBsOf(id)
-			return pdbs.First != nil && s.cluster.NodeOf(id) == node.id && !d.api.pdbAllows(id, pdbs, false) && roll.treatmentOf(&s.model.Replicas[id]).Action == nodepool.Evict
+			return pdbs.First != nil && s.cluster.NodeOf(id) == node.id && !d.api.pdbAllows(id, pdbs, false) && roll.plan.Pool.Treatments[s.model.Replicas[id].Current.ID].Action == nodepool.Evict
 		}
 		if node.blockedBy != model.None && blocks(node.blockedBy) {
 			return Obstacle{PDB: s.PDBsOf(node.blockedBy).First}
@@ -259,11 +241,11 @@ func (d *drainer) noteBinding(id model.ReplicaID, node model.NodeID) {
 func (d *drainer) records() []*Record {
 	if !d.options.Brief {
 		for _, roll := range d.rolls {
-			roll.record.Timeline = slices.Grow(roll.record.Timeline, roll.started)
+			roll.record.drains = slices.Grow(roll.record.drains, roll.started)
 		}
 		for i := range d.drains {
 			record := d.drains[i].roll.record
-			record.Timeline = append(record.Timeline, d.drains[i].timeline)
+			record.drains = append(record.drains, recordedDrain{d.drains[i].timeline, d.drains[i].stall})
 		}
 	}
 	records := make([]*Record, len(d.rolls))

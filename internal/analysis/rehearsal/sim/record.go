@@ -13,8 +13,7 @@ import (
 
 // Record is what happened in one roll of one pool.
 type Record struct {
-	// Timeline has the nodes in the order in which their drains began.
-	Timeline []nodepool.NodeRoll
+	drains   []recordedDrain
 	Duration time.Duration
 
 	Stalls   []*Stall
@@ -26,6 +25,22 @@ type Record struct {
 	SlowToStop []*snapshot.App
 	// Overrun is the longest drain that outlasts the pool's time limit, or nil.
 	Overrun *Overrun
+}
+
+type recordedDrain struct {
+	timeline nodepool.NodeRoll
+	stall    *Stall
+}
+
+// Timeline returns the nodes in the order in which their drains began. Few records are asked, so it is worded only now.
+func (r *Record) Timeline() []nodepool.NodeRoll {
+	timeline := slices.Grow([]nodepool.NodeRoll(nil), len(r.drains))
+	for i, drain := range r.drains {
+		if timeline = append(timeline, drain.timeline); drain.stall != nil {
+			timeline[i].Stall = drain.stall.String()
+		}
+	}
+	return timeline
 }
 
 // Stranded is an app that has fewer ready pods after the roll than before, for good.

@@ -45,15 +45,16 @@ type Options struct {
 
 // Scratch is memory that one roll leaves to the next. The zero value is ready.
 type Scratch struct {
-	readyBefore       []int32
-	lastTaken         []*drain
-	overrides         []override
-	evictions, sorted []eviction
-	turns             []uint64
-	drains            []drain
-	pending           []pendingPod
-	fresh             []model.ReplicaID
-	events            [][]event
+	readyBefore []int32
+	lastTaken   []*drain
+	overrides   []override
+	evictions   evictionQueue
+	drainOf     []*drain
+	surging     []*poolRoll
+	drains      []drain
+	pending     []pendingPod
+	fresh       []model.ReplicaID
+	events      [][]event
 }
 
 // Observer watches a rehearsal.
@@ -124,7 +125,7 @@ func (s *State) Roll(ctx context.Context, options Options, pools []PoolRoll) Res
 		r.recorder.findStranded(first, &r.api)
 	}
 	*options.Scratch = Scratch{
-		r.recorder.readyBefore, r.recorder.lastTaken, r.api.overrides, r.drainer.evictions, r.drainer.sorted, r.drainer.turns, r.drainer.drains,
+		r.recorder.readyBefore, r.recorder.lastTaken, r.api.overrides, r.drainer.evictions, r.drainer.drainOf, r.drainer.surging, r.drainer.drains,
 		r.pods.pending, r.pods.fresh, r.clock.spare,
 	}
 	return Result{Records: r.drainer.records(), Harmed: r.recorder.harmed, Unfinished: !finished, Work: r.work()}

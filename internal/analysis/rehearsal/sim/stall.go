@@ -44,7 +44,7 @@ const (
 func (r *run) passStall() bool {
 	d := &r.drainer
 	unstarted := slices.IndexFunc(d.rolls, (*poolRoll).mayStart)
-	if len(d.rolls) == 0 || len(d.evictions)+len(r.nodes.booted) == 0 && unstarted < 0 {
+	if len(d.rolls) == 0 || d.evictions.len()+len(r.nodes.booted) == 0 && unstarted < 0 {
 		return false
 	}
 	if r.recorder.harmed = true; r.options.UntilHarm {
@@ -52,9 +52,9 @@ func (r *run) passStall() bool {
 	}
 	// Pass all obstacles that predate the roll first. Of the others pass only one, since that may clear the rest.
 	passed := false
-	for i := range d.evictions {
-		if obstacle := d.obstacleTo(&d.evictions[i]); obstacle != (Obstacle{}) && r.inherent(d.evictions[i].pod.id, obstacle) {
-			r.passEviction(&d.evictions[i], obstacle)
+	for e := range d.evictions.all() {
+		if obstacle := d.obstacleTo(e); obstacle != (Obstacle{}) && r.inherent(e.pod.id, obstacle) {
+			r.passEviction(e, obstacle)
 			passed = true
 		}
 	}
@@ -62,8 +62,8 @@ func (r *run) passStall() bool {
 	case passed:
 	case len(r.nodes.booted) > 0:
 		r.passJoin(r.nodes.booted[0])
-	case len(d.evictions) > 0:
-		r.passEviction(&d.evictions[0], d.obstacleTo(&d.evictions[0]))
+	case d.evictions.len() > 0:
+		r.passEviction(d.evictions.at(0), d.obstacleTo(d.evictions.at(0)))
 	default:
 		r.passStart(d.rolls[unstarted])
 	}
@@ -102,8 +102,8 @@ func (r *run) passEviction(e *eviction, obstacle Obstacle) {
 		stall.Cause = causeOfAction(e.treatment.Action, e.drain.roll.plan.Settings.Drainer)
 		r.api.ignoredApps[obstacle.App] = true
 	}
-	if r.pass(stall, e.drain.roll, e.pod.id) && e.drain.timeline.Stall == "" && !r.options.Brief {
-		e.drain.timeline.Stall = stall.String()
+	if r.pass(stall, e.drain.roll, e.pod.id) && e.drain.stall == nil {
+		e.drain.stall = stall
 	}
 }
 
