@@ -12,7 +12,7 @@ import (
 const (
 	// roomyHeap is the size up to which the heap may grow by step between two collections. A larger step leaves holes
 	// between the objects that are kept, which the rehearsal's large arrays cannot use.
-	roomyHeap, step = 96 << 20, 20 << 20
+	roomyHeap, step = 96 << 20, 12 << 20
 	// parsingHeap takes the place of both while text is parsed, which makes several times the garbage.
 	parsingHeap = 220 << 20
 	// The heap grows by these shares of what is live, at least and at most, between two collections.

@@ -118,7 +118,7 @@ func (b *bench) measureFloor(ctx context.Context) error {
 	}
 	var size int64
 	download := func(version string) (time.Duration, error) {
-		return median(func() (time.Duration, error) {
+		return b.median(ctx, func() (time.Duration, error) {
 			started := time.Now()
 			body, err := b.cluster.Clientset.CoreV1().RESTClient().Get().Resource("pods").Param("resourceVersion", version).
 				SetHeader("Accept", runtime.ContentTypeProtobuf).SetHeader("Accept-Encoding", "identity").Stream(ctx)
@@ -147,11 +147,19 @@ func (b *bench) awaitPodCache(ctx context.Context) error {
 	})
 }
 
-// median gives the middle time of three runs. One of them can meet a garbage collection of the API server, which
-// takes seconds.
-func median(run func() (time.Duration, error)) (time.Duration, error) {
+// collectAPIServerGarbage keeps a measurement from paying for the lists of those before it. On a machine that the two
+// share, one collection takes a core from the measured program for seconds.
+func (b *bench) collectAPIServerGarbage(ctx context.Context) error {
+	return b.cluster.Clientset.CoreV1().RESTClient().Get().AbsPath("/debug/pprof/heap").Param("gc", "1").Do(ctx).Error()
+}
+
+// median gives the middle time of three runs.
+func (b *bench) median(ctx context.Context, run func() (time.Duration, error)) (time.Duration, error) {
 	var times []time.Duration
 	for range 3 {
+		if err := b.collectAPIServerGarbage(ctx); err != nil {
+			return 0, err
+		}
 		took, err := run()
 		if err != nil {
 			return 0, err

@@ -47,7 +47,7 @@ func (b *bench) measureOperator(ctx context.Context) error {
 	defer o.statuses.Stop()
 	defer o.stop()
 
-	took, err := median(func() (time.Duration, error) {
+	took, err := b.median(ctx, func() (time.Duration, error) {
 		return o.restart(ctx, testcluster.Command{Path: manager, Kubeconfig: identity.Kubeconfig, Args: []string{"--health-probe-bind-address=0"}})
 	})
 	if err != nil {
@@ -140,6 +140,9 @@ func (o *operatorRun) blockAndFix(ctx context.Context) (took []time.Duration, er
 
 // slowestChange makes twelve changes, each as soon as the one before has shown.
 func (o *operatorRun) slowestChange(ctx context.Context) (time.Duration, error) {
+	if err := o.collectAPIServerGarbage(ctx); err != nil {
+		return 0, err
+	}
 	var all []time.Duration
 	for range 6 {
 		took, err := o.blockAndFix(ctx)

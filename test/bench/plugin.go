@@ -76,7 +76,7 @@ func (b *bench) measureFiles(ctx context.Context) error {
 // medianRun gives the middle time and the highest peak of three runs.
 func (b *bench) medianRun(ctx context.Context, args ...string) (run pluginRun, err error) {
 	var peak int64
-	took, err := median(func() (_ time.Duration, err error) {
+	took, err := b.median(ctx, func() (_ time.Duration, err error) {
 		run, err = b.runPlugin(ctx, args...)
 		peak = max(peak, run.peak)
 		return run.took, err

@@ -19,7 +19,9 @@ func (p *Plan) declare(specs []v1alpha1.NodePool, nodes []*snapshot.Node) []*Poo
 	for i, members := range Members(specs, nodes) {
 		spec := &specs[i]
 		for _, node := range members {
-			p.vouched[node.Name] = spec.AppArmorProfiles
+			if len(spec.AppArmorProfiles) > 0 {
+				p.vouched[node.Name] = spec.AppArmorProfiles
+			}
 		}
 		parts := p.partsOf(spec, members)
 		for _, part := range parts {

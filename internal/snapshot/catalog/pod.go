@@ -18,7 +18,7 @@ var phases = map[corev1.PodPhase]snapshot.Phase{
 
 func compactPod(r *Reducer, meta snapshot.Meta, pod *corev1.Pod) snapshot.Object {
 	compact := &snapshot.Pod{
-		Meta: meta, Common: &snapshot.Common{Owner: r.owner(pod), Trouble: troubleOf(&pod.Status)}, Node: r.strings.share(pod.Spec.NodeName), Phase: phases[pod.Status.Phase],
+		Meta: meta, Common: &snapshot.Common{Owner: r.ownerOfPod(pod), Trouble: troubleOf(&pod.Status)}, Node: r.strings.share(pod.Spec.NodeName), Phase: phases[pod.Status.Phase],
 		Created: snapshot.InstantOf(pod.CreationTimestamp.Time), Terminating: pod.DeletionTimestamp != nil,
 	}
 	_, compact.Mirror = pod.Annotations[corev1.MirrorPodAnnotationKey]

@@ -3,8 +3,8 @@ package catalog
 import (
 	"fmt"
 	"slices"
-	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/json"
@@ -23,10 +23,10 @@ type Reducer struct {
 	EditedOnly []snapshot.Ref
 
 	strings   stringTable
-	specs     sharedTable[snapshot.PodSpec]
-	nodeRules sharedTable[snapshot.NodeRules]
-	podRules  sharedTable[snapshot.PodRules]
-	owners    sharedTable[snapshot.Owner]
+	specs     sharedTable[string, snapshot.PodSpec]
+	nodeRules sharedTable[string, snapshot.NodeRules]
+	podRules  sharedTable[string, snapshot.PodRules]
+	owners    sharedTable[snapshot.Owner, snapshot.Owner]
 }
 
 // Reduced is what is kept of one object.
@@ -141,7 +141,14 @@ func (r *Reducer) owner(object metav1.Object) *snapshot.Owner {
 	if ref == nil {
 		return nil
 	}
-	return r.owners.share(strings.Join([]string{ref.APIVersion, ref.Kind, ref.Name}, " "), func() *snapshot.Owner {
-		return &snapshot.Owner{Type: snapshot.Type{APIVersion: r.strings.share(ref.APIVersion), Kind: r.strings.share(ref.Kind)}, Name: ref.Name}
-	})
+	return &snapshot.Owner{Type: snapshot.Type{APIVersion: r.strings.share(ref.APIVersion), Kind: r.strings.share(ref.Kind)}, Name: ref.Name}
+}
+
+// ownerOfPod is owner, with one pointer for all the pods of a controller.
+func (r *Reducer) ownerOfPod(pod *corev1.Pod) *snapshot.Owner {
+	owner := r.owner(pod)
+	if owner == nil {
+		return nil
+	}
+	return r.owners.share(*owner, func() *snapshot.Owner { return owner })
 }

@@ -7,23 +7,23 @@ import (
 )
 
 // sharedTable hands out one value for each key, for as long as anything else holds that value.
-type sharedTable[T any] struct {
+type sharedTable[K comparable, T any] struct {
 	mu      sync.Mutex
-	values  map[string]weak.Pointer[T]
+	values  map[K]weak.Pointer[T]
 	sweepAt int
 }
 
-func (t *sharedTable[T]) share(key string, build func() *T) *T {
+func (t *sharedTable[K, T]) share(key K, build func() *T) *T {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if value := t.values[key].Value(); value != nil {
 		return value
 	}
 	if t.values == nil {
-		t.values = map[string]weak.Pointer[T]{}
+		t.values = map[K]weak.Pointer[T]{}
 	}
 	if len(t.values) >= t.sweepAt {
-		maps.DeleteFunc(t.values, func(_ string, value weak.Pointer[T]) bool { return value.Value() == nil })
+		maps.DeleteFunc(t.values, func(_ K, value weak.Pointer[T]) bool { return value.Value() == nil })
 		t.sweepAt = len(t.values) + len(t.values)/4 + 1024
 	}
 	value := build()
