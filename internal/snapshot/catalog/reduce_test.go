@@ -168,3 +168,16 @@ func TestManifestsAreKeptOnlyWhereChangesAre(t *testing.T) {
 		}
 	}
 }
+
+func TestTheOldAnnotationOfAStorageClassWins(t *testing.T) {
+	cluster := checktest.Of(checktest.YAML(`
+{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: a, annotations: {volume.beta.kubernetes.io/storage-class: old}}, spec: {storageClassName: new}}
+---
+{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: b}, spec: {storageClassName: new}}
+---
+{apiVersion: v1, kind: PersistentVolume, metadata: {name: c, annotations: {volume.beta.kubernetes.io/storage-class: ""}}, spec: {storageClassName: new}}`)).Snapshot(t)
+	claims, volumes := snapshot.PersistentVolumeClaims.List(cluster), snapshot.PersistentVolumes.List(cluster)
+	if claims[0].StorageClass != "old" || claims[1].StorageClass != "new" || volumes[0].StorageClass != "" {
+		t.Errorf("got %q, %q and %q, want old, new and none", claims[0].StorageClass, claims[1].StorageClass, volumes[0].StorageClass)
+	}
+}
