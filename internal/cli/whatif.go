@@ -30,9 +30,10 @@ type trial struct {
 	// unchanged is the cluster as it is, or nil if the run is no what-if.
 	unchanged *snapshot.Snapshot
 	changes   []whatif.Change
-	// compares asks for before, which waits for the verdict on unchanged.
+	// compares means that the report sets the verdict against that of the unchanged cluster.
 	compares bool
-	before   func() v1alpha1.UpgradeReadinessStatus
+	// before waits for that verdict. It is nil unless compares is set.
+	before func() v1alpha1.UpgradeReadinessStatus
 }
 
 func (t *trial) addFlags(cmd *cobra.Command) {

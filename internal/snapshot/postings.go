@@ -46,11 +46,11 @@ func (p *lazyPostings) sorted(key string, items int, lookup func(item int) (stri
 		return sorted
 	}
 	values := make([]string, items)
-	sorted = slices.DeleteFunc(upTo(items), func(item int32) bool {
-		value, found := lookup(int(item))
-		values[item] = value
-		return !found
-	})
+	for item := range items {
+		if value, found := lookup(item); found {
+			values[item], sorted = value, append(sorted, int32(item))
+		}
+	}
 	slices.SortFunc(sorted, func(a, b int32) int { return cmp.Or(strings.Compare(values[a], values[b]), int(a-b)) })
 	if p.byKey == nil {
 		p.byKey = map[string][]int32{}

@@ -37,10 +37,12 @@ func newForks() *forks {
 
 // with lends a function a fork, once one is free.
 func (f *forks) with(from origin, use func(*sim.State, *sim.Scratch)) {
-	b := <-f.benches
-	defer func() { f.benches <- b }()
+	// A crash leaves a bench in any state, so a new one then takes its place.
+	b, returned := <-f.benches, &bench{}
+	defer func() { f.benches <- returned }()
 	b.state = from.ForkOver(b.state)
 	use(b.state, &b.scratch)
+	returned = b
 }
 
 // roll rolls a fork, and then lends it to a function.

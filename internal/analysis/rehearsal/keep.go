@@ -67,7 +67,7 @@ func (s *search) keepProbes(last *rehearsed, changed model.TemplateSet) {
 	}
 }
 
-// inPresentTerms takes the harms of an earlier search, whose PDBs have not changed but are other values now.
+// inPresentTerms points the harms of an earlier search at this search's PDBs, as harms are compared by address.
 func (s *search) inPresentTerms(harms []harm) []harm {
 	harms = slices.Clone(harms)
 	for i := range harms {

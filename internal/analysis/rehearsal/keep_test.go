@@ -8,10 +8,13 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/onsi/gomega"
 	"pgregory.net/rapid"
 
 	"upgradereadiness.dev/operator/api/v1alpha1"
 	"upgradereadiness.dev/operator/internal/analysis"
+	"upgradereadiness.dev/operator/internal/analysis/rehearsal/model"
+	"upgradereadiness.dev/operator/internal/analysis/rehearsal/sim"
 	ct "upgradereadiness.dev/operator/internal/checks/checktest"
 	"upgradereadiness.dev/operator/internal/engine/platforms"
 	"upgradereadiness.dev/operator/internal/snapshot"
@@ -168,4 +171,40 @@ func countKept(before, after *rehearsed) (pools, probes int) {
 		}
 	}
 	return pools, probes
+}
+
+// crash panics at some binding of a pod.
+type crash struct{ bindingsLeft *int }
+
+func (crash) Evicting(*sim.State, model.ReplicaID, bool) {}
+
+func (c crash) Bound(*sim.State, model.ReplicaID) {
+	if *c.bindingsLeft--; *c.bindingsLeft < 0 {
+		panic("a fault in the simulation")
+	}
+}
+
+func TestARollThatCrashesLeavesNothingBehind(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	parts := []ct.Part{ct.Nodes(8)}
+	for i, app := range []string{"a", "b", "c", "d"} {
+		// With different grace periods many moments are ahead at once.
+		deployment := ct.Deployment(app, "n0", "n1", "n2", "n3", "n4", "n5", "n6", "n7").Spec(fmt.Sprint("terminationGracePeriodSeconds: ", 7+13*i))
+		parts = append(parts, deployment, ct.Budget(app).MaxUnavailable("1"))
+	}
+	cluster := editedCluster{ct.Of(parts...).Snapshot(t), ct.Spec("nodePools: [{name: all, strategy: InPlace, updateConfig: {maxUnavailable: 3}}]")}
+	want := describeRolls(cluster.rehearsal(t, &analysis.Store{}, "a", "b", "c", "d").Rolls(t.Context()))
+	for bindings := range 30 {
+		r := cluster.rehearsal(t, &analysis.Store{}, "a", "b", "c", "d")
+		c := r.cluster(t.Context())
+		roll := func(observer sim.Observer) {
+			c.forks.roll(t.Context(), c.initial, sim.Options{Timing: c.timing, Observer: observer}, order{}.plan(c.model, c.model.Pools), func(*sim.State) {})
+		}
+		roll(nil)
+		roll(nil)
+		gomega.NewWithT(t).Expect(func() { roll(crash{new(bindings)}) }).To(gomega.Panic())
+		if diff := cmp.Diff(want, describeRolls(r.Rolls(t.Context()))); diff != "" {
+			t.Fatalf("after a crash at binding %d (-want +got):\n%s", bindings, diff)
+		}
+	}
 }

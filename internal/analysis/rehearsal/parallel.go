@@ -14,7 +14,10 @@ func workers() int { return min(runtime.GOMAXPROCS(0), maxWorkers) }
 
 // sideBySide calls a function for each number below count, a few at a time and beginning with the lowest. A panic
 // reaches the caller.
-func sideBySide(count int, do func(i int)) {
+func sideBySide(count int, do func(i int)) { atMost(workers(), count, do) }
+
+// atMost is sideBySide with a limit of its own, for calls that hold much memory while they wait.
+func atMost(limit, count int, do func(i int)) {
 	var next atomic.Int64
 	var crash atomic.Pointer[string]
 	work := func() {
@@ -28,7 +31,7 @@ func sideBySide(count int, do func(i int)) {
 		}
 	}
 	var running sync.WaitGroup
-	for range min(count, workers()) - 1 {
+	for range min(count, limit, workers()) - 1 {
 		running.Go(work)
 	}
 	work()

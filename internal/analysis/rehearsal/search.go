@@ -17,7 +17,7 @@ type search struct {
 	// waves holds the dangerous first waves of each pool.
 	waves   map[*model.Pool][]wave
 	advises bool
-	// keptProbes holds those of the last search that still hold.
+	// keptProbes holds the probes of the last search that no change can have touched.
 	keptProbes map[waveKey]probed
 }
 
@@ -38,20 +38,23 @@ func (s *search) stagesByPart() [][]*stage {
 	return parts
 }
 
+// Each stage that is under way holds a checkpoint for each order, and mostly has work for more than one core.
+const partsAtOnce, stagesAtOnce = maxWorkers / 2, 2
+
 func (s *search) run(ctx context.Context, parts [][]*stage) {
-	sideBySide(len(parts), func(i int) { s.rehearsePart(ctx, parts[i]) })
+	atMost(partsAtOnce, len(parts), func(i int) { s.rehearsePart(ctx, parts[i]) })
 }
 
-// handover is what a stage leaves for the next: the cluster after each of its orders. A nil slice from the seeded
-// channel means that the stage has crashed.
+// handover is what a stage leaves for the next: the cluster after each of its orders. A stage that crashes, or whose
+// context has ended, closes the channels instead.
 type handover struct {
 	seeded, dangerous chan []origin
 }
 
 // rehearsePart goes through some stages in order. Each hands its states on as soon as it has them, and gives its advice
-// while the next is rolled. So no stage is rolled twice, and only a few states are held at a time.
+// while the next is rolled. A kept stage is rolled too if a later one needs its states, but gets no probes or trials.
 func (s *search) rehearsePart(ctx context.Context, stages []*stage) {
-	if !slices.ContainsFunc(stages, func(st *stage) bool { return !st.kept }) {
+	if stages[len(stages)-1].kept {
 		return
 	}
 	handed := make([]handover, len(stages)+1)
@@ -60,15 +63,13 @@ func (s *search) rehearsePart(ctx context.Context, stages []*stage) {
 	}
 	handed[0].seeded <- slices.Repeat([]origin{s.settled}, len(s.seeded))
 	handed[0].dangerous <- nil
-	sideBySide(len(stages), func(i int) {
+	atMost(stagesAtOnce, len(stages), func(i int) {
 		defer close(handed[i+1].seeded)
 		defer close(handed[i+1].dangerous)
-		if ctx.Err() == nil {
+		if stages[i].handsOn = i+1 < len(stages); ctx.Err() == nil {
 			stages[i].rehearse(ctx, handed[i], handed[i+1])
 		}
 	})
-	s.forks.drop(<-handed[len(stages)].seeded...)
-	s.forks.drop(<-handed[len(stages)].dangerous...)
 }
 
 // rollsOf returns the rolls in the order of the plan, or nil if ctx has ended.

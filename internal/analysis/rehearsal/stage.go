@@ -15,6 +15,8 @@ type stage struct {
 	*shown
 	// kept means that shown is from an earlier evaluation, and is not to be changed.
 	kept bool
+	// handsOn means that another stage follows.
+	handsOn bool
 	// summaries has an entry for each pool, unless the stage is kept.
 	summaries []*summary
 	// followers has each pool's nodes in the order in which they follow a dangerous wave.
@@ -74,15 +76,16 @@ func (s *stage) rehearse(ctx context.Context, from, to handover) {
 	s.forks.drop(slices.Concat(seeded, dangerous)...)
 }
 
-// rollOrders rolls the stage in some orders, each from its own state, and returns the states after that.
+// rollOrders rolls the stage in some orders, each from its own state, and returns what the next stage starts from.
 func (s *stage) rollOrders(ctx context.Context, orders []order, before []origin) []origin {
 	after, results := make([]origin, len(orders)), make([]sim.Result, len(orders))
 	sideBySide(len(orders), func(i int) {
 		options := s.options(orders[i])
 		options.Explain, options.Brief = !s.kept, s.kept
 		results[i] = s.forks.roll(ctx, before[i], options, orders[i].plan(s.model, s.pools), func(state *sim.State) {
-			s.noteConsulted(state)
-			after[i] = s.forks.checkpoint(state)
+			if s.noteConsulted(state); s.handsOn {
+				after[i] = s.forks.checkpoint(state)
+			}
 		})
 	})
 	for _, result := range results {

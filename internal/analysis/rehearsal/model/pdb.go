@@ -20,8 +20,9 @@ type PDB struct {
 	Threshold pdb.Threshold
 	// Status is the write with which an eviction spends the budget.
 	Status *Step
-	// alone is the Selection of the pods that have no other PDB, and itself the memory of its Counted.
-	alone  Selection
+	// alone is the Selection of the pods that have no other PDB. It is here so that an eviction finds all in one place.
+	alone Selection
+	// itself backs alone.Counted.
 	itself [1]*PDB
 
 	// Source is the PDB as the other checks see it. Budget differs only for one whose pods are all yet to come.
@@ -100,7 +101,7 @@ func (m *Model) PDBs(ctx context.Context, in *analysis.Input) *PDBs {
 	return pdbs
 }
 
-// setPDB takes a list of one budget.
+// setPDB fills a PDB in from the one budget in a list, which becomes that of its own Selection.
 func (b *builder) setPDB(p *PDB, id TemplateID, alone []*pdb.Budget) {
 	source := alone[0]
 	*p = PDB{

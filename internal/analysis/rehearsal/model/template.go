@@ -11,8 +11,8 @@ import (
 	"upgradereadiness.dev/operator/internal/snapshot"
 )
 
-// Template is what some pods of one controller have in common. A roll meets the templates in no order, so its speed is
-// that of memory: all that every move of a pod reads is here, up to App, even where App or Spec have it too.
+// Template is what some pods of one controller have in common. The fields before Spec are all that a move of a pod
+// reads. Some repeat App and Spec, since following a pointer costs a cache miss.
 type Template struct {
 	// lineage is that of a pod of this template whose replacement is of it too.
 	lineage Lineage

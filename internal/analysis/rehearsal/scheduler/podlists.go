@@ -66,7 +66,7 @@ func (l *podLists) add(id model.ReplicaID, node model.NodeID) {
 	head.filled++
 }
 
-// remove puts the node's newest pod in the place of the one that goes.
+// remove fills the gap with the last pod of the first block.
 func (l *podLists) remove(id model.ReplicaID, node model.NodeID) {
 	head := &l.heads[node]
 	first := &l.blocks[head.block]

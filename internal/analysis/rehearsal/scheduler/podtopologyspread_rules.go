@@ -52,16 +52,23 @@ func newPodTopologySpread(t *topology) plugin {
 }
 
 func (c *spreadCompiler) defaults(t *model.Template, hosts, zones *topologyKey) (*spreadRules, span) {
-	isPeer := func(other *model.Template) bool { return other.Controller == t.Controller && !other.Terminating }
-	alone := !slices.ContainsFunc(t.App.Templates, func(other *model.Template) bool { return isPeer(other) != (other == t) })
+	alone := !slices.ContainsFunc(t.App.Templates, func(other *model.Template) bool { return spreadsWith(t, other) != (other == t) })
 	if own := spanOf(c.topology.m, t); alone && own != (span{}) && len(t.Replicas) < keptFrom && hosts.members == nil {
 		return ownDefaults, own
 	}
-	peers := &podSet{slices.DeleteFunc(slices.Clone(t.App.Templates), func(other *model.Template) bool { return !isPeer(other) })}
+	return c.defaultConstraints(t, hosts, zones), span{}
+}
+
+func spreadsWith(t, other *model.Template) bool {
+	return other.Controller == t.Controller && !other.Terminating
+}
+
+func (c *spreadCompiler) defaultConstraints(t *model.Template, hosts, zones *topologyKey) *spreadRules {
+	peers := &podSet{slices.DeleteFunc(slices.Clone(t.App.Templates), func(other *model.Template) bool { return !spreadsWith(t, other) })}
 	return &spreadRules{defaulted: true, soft: []spreadConstraint{
 		{pods: *c.counter.declare(c.topology.m, peers, hosts, t.Placement.Selected), maxSkew: defaultHostSkew},
 		{pods: *c.counter.declare(c.topology.m, peers, zones, t.Placement.Selected), maxSkew: defaultZoneSkew},
-	}}, span{}
+	}}
 }
 
 func (c *spreadCompiler) compile(t *model.Template, action corev1.UnsatisfiableConstraintAction) []spreadConstraint {

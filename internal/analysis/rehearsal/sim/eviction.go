@@ -50,7 +50,7 @@ func (a *evictionAPI) overrideOf(pdb *model.PDB) override {
 	return a.overrides[pdb.ID]
 }
 
-// override has a PDB let a ready pod go while some number are healthy.
+// override replaces a PDB's rule for the rest of the roll.
 func (a *evictionAPI) override(pdb *model.PDB, healthy int32) {
 	a.overrides[pdb.ID], a.anyOverride = override{true, healthy}, true
 }

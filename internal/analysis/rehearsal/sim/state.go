@@ -108,7 +108,7 @@ func (s *State) PDBsOf(id model.ReplicaID) *model.Selection {
 	return s.pdbsOf(s.cluster.TemplateOf(id))
 }
 
-// pdbsOf is the one way by which a PDB gets a say.
+// pdbsOf is for all that a PDB decides. Only counting its healthy pods goes round it, which decides nothing.
 func (s *State) pdbsOf(t *model.Template) *model.Selection {
 	s.consulted.Add(t.ID)
 	return s.pdbs.Of(t)
