@@ -65,7 +65,7 @@ func (s *stage) rehearse(ctx context.Context, from, to handover) {
 	}
 	dangerous := <-from.dangerous
 	if !s.kept {
-		s.dangerous = append(found, slices.Repeat([]order{{seed: dangerousSeed}}, max(len(dangerous)-len(found), 0))...)
+		s.dangerous = slices.Concat(found, slices.Repeat([]order{{seed: dangerousSeed}}, max(len(dangerous)-len(found), 0)))
 	}
 	// Until its first dangerous wave, an order is the seeded one that it is made from.
 	before := slices.Concat(dangerous, slices.Repeat([]origin{branch}, len(s.dangerous)-len(dangerous)))
