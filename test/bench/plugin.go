@@ -48,7 +48,7 @@ func (b *bench) measureOtherCommands(ctx context.Context, check time.Duration) e
 			return err
 		}
 		name := strings.Join(command[:len(command)-1], " ")
-		b.report.judge("Plugin, "+name, fmt.Sprintf("%.2f s, %s", run.took.Seconds(), mebibytes(run.peak)), "check's time", run.took <= check)
+		b.report.judgeTime("Plugin, "+name, fmt.Sprintf("%.2f s, %s", run.took.Seconds(), mebibytes(run.peak)), "check's time", run.took <= check)
 	}
 	return nil
 }

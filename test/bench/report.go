@@ -11,6 +11,7 @@ import (
 )
 
 const (
+	targetNodes  = 5000
 	mebibyte     = 1 << 20
 	memoryTarget = 250 * mebibyte
 	pluginTarget = 200 * mebibyte
@@ -70,7 +71,16 @@ func (r *report) judge(name, figure, target string, met bool) *row {
 func (r *report) time(name string, took time.Duration, floors float64) {
 	ratio := took.Seconds() / r.floor.Seconds()
 	figure := fmt.Sprintf("%.2f s, %.2f x the floor", took.Seconds(), ratio)
-	r.judge(name, figure, fmt.Sprintf("%g x", floors), ratio <= floors).cost = took.Seconds()
+	r.judgeTime(name, figure, fmt.Sprintf("%g x", floors), ratio <= floors).cost = took.Seconds()
+}
+
+// judgeTime gives no outcome for a smaller cluster, in which fixed waits outweigh the floor.
+func (r *report) judgeTime(name, figure, target string, met bool) *row {
+	judged := r.judge(name, figure, target, met)
+	if r.nodes < targetNodes {
+		judged.outcome = ""
+	}
+	return judged
 }
 
 func (r *report) memory(name string, used, limit int64) {
