@@ -6,7 +6,7 @@ SHELL := bash
 tool = "$$(go run ./hack/fetch $(1))"
 
 # The race detector recompiles every dependency, so it runs only where goroutines share state.
-RACE_PACKAGES := test/faults internal/collect/live internal/collect/eks internal/checks internal/controller
+RACE_PACKAGES := test/faults internal/collect/live internal/collect/eks internal/checks internal/analysis/rehearsal internal/controller
 UNIT_PACKAGES := ./api/... ./cmd/... ./internal/... ./hack/derive ./test/scenarios ./test/compat
 TEST_FLAGS ?= -timeout 20m
 # The compiler yields to running tests, some of which keep time. `make vet` does the vetting.
