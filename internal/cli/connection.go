@@ -24,11 +24,12 @@ func (p *plugin) completeContexts(*cobra.Command, []string, string) ([]string, c
 
 // connect returns the way to the cluster, and what reports call it.
 func (p *plugin) connect() (config *rest.Config, name string, err error) {
-	config, err = p.kube.loader().ClientConfig()
+	loader := p.kube.loader()
+	config, err = loader.ClientConfig()
 	if err != nil {
 		return nil, "", fmt.Errorf("reading the kubeconfig: %w", err)
 	}
-	raw, err := p.kube.loader().RawConfig()
+	raw, err := loader.RawConfig()
 	if err != nil {
 		return nil, "", fmt.Errorf("reading the kubeconfig: %w", err)
 	}

@@ -8,7 +8,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 )
 
-// kubeconfig is kubectl's connection flags. cli-runtime has them too, but links kustomize, which nearly doubles the program.
+// kubeconfig is kubectl's connection flags. cli-runtime has them too, but links kustomize, which adds tens of megabytes.
 type kubeconfig struct {
 	clientcmd.ConfigOverrides
 	path string

@@ -12,7 +12,7 @@ import (
 // indexed when it is first asked for.
 type lazyPostings struct {
 	mu sync.Mutex
-	// byKey holds the items that have a label, in the order of its value. A map of values would take ten times the memory.
+	// byKey holds the items that have a label, in the order of its value. A map of values would take far more memory.
 	byKey map[string][]int32
 }
 

@@ -76,7 +76,7 @@ func (k *Knowledge) Refusing(t snapshot.Template) snapshot.NodeSet {
 			all = nodes
 		default:
 			all = slices.Clone(all)
-			hosts.Add(all, nodes)
+			all.AddAll(nodes)
 		}
 	}
 	return all

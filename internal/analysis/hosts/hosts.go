@@ -53,7 +53,7 @@ func (f *Finder) Of(app *snapshot.App) snapshot.NodeSet {
 	}
 	set := snapshot.NewNodeSet(len(f.snapshot.Nodes))
 	for _, template := range app.Templates() {
-		Add(set, f.accepted(template.Spec))
+		set.AddAll(f.accepted(template.Spec))
 	}
 	// A pod that does not choose its system may be sent to the wrong one, but that is not the upgrade's doing.
 	if linux := set.And(f.linux); linux.Len() > 0 && !f.onWindows(app) {
@@ -117,20 +117,13 @@ func (f *Finder) WithVolumes(app *snapshot.App) snapshot.NodeSet {
 				allowed = allowed.And(f.Reach(volume))
 			}
 		}
-		Add(reached, allowed)
+		reached.AddAll(allowed)
 		pods++
 	}
 	if pods == 0 {
 		return all
 	}
 	return reached
-}
-
-// Add puts the nodes of another set into a set.
-func Add(set, other snapshot.NodeSet) {
-	for i := range set {
-		set[i] |= other[i]
-	}
 }
 
 // List names the first nodes of a set and counts the rest.

@@ -39,11 +39,11 @@ func (s *stage) dangerousOrders(ctx context.Context) []order {
 func (s *stage) harmfulWaves(ctx context.Context, summary *summary) (found [][]model.NodeID) {
 	pool, seen, work := summary.pool, map[harm]bool{}, summary.workPerOrder()+probeWork/int64(len(s.model.Pools))
 	known := func(h harm) bool { return summary.has(h) || seen[h] }
-	for key, first := range s.firstWaves(pool, pool.Settings.Parallelism, known) {
+	for first := range s.firstWaves(pool, pool.Settings.Parallelism, known) {
 		if work <= 0 || len(found) == maxDangerousOrders || ctx.Err() != nil {
 			break
 		}
-		p := s.probe(ctx, key, first)
+		p := s.probe(ctx, pool, first)
 		if work -= p.work; slices.ContainsFunc(p.harms, func(h harm) bool { return !known(h) }) {
 			found = append(found, first)
 			for _, h := range p.harms {
@@ -62,8 +62,8 @@ type waveKey struct {
 
 // firstWaves yields the dangerous waves of a pool at a parallelism, each set of nodes once. It passes over those that
 // endanger a PDB which is known to stall the pool. Known may be nil.
-func (s *search) firstWaves(pool *model.Pool, parallelism int, known func(harm) bool) iter.Seq2[waveKey, []model.NodeID] {
-	return func(yield func(waveKey, []model.NodeID) bool) {
+func (s *search) firstWaves(pool *model.Pool, parallelism int, known func(harm) bool) iter.Seq[[]model.NodeID] {
+	return func(yield func([]model.NodeID) bool) {
 		tried := map[string]bool{}
 		for _, w := range s.waves[pool] {
 			first := w.nodesFor(parallelism)
@@ -71,7 +71,7 @@ func (s *search) firstWaves(pool *model.Pool, parallelism int, known func(harm) 
 				continue
 			}
 			if set := fmt.Sprint(slices.Sorted(slices.Values(first))); !tried[set] {
-				if tried[set] = true; !yield(waveKey{pool, fmt.Sprint(first)}, first) {
+				if tried[set] = true; !yield(first) {
 					return
 				}
 			}
@@ -86,10 +86,11 @@ type probed struct {
 	consulted model.TemplateSet
 }
 
-func (s *stage) probe(ctx context.Context, key waveKey, first []model.NodeID) probed {
+func (s *stage) probe(ctx context.Context, pool *model.Pool, first []model.NodeID) probed {
+	key := waveKey{pool, fmt.Sprint(first)}
 	p, kept := s.keptProbes[key]
 	if !kept {
-		options, rolls := s.planWave(key.pool, key.pool.Settings, first)
+		options, rolls := s.planWave(pool, pool.Settings, first)
 		result := s.forks.roll(ctx, s.settled, options, rolls, func(state *sim.State) { p.consulted = slices.Clone(state.Consulted()) })
 		p.harms, p.work = slices.Collect(maps.Keys(harmsOf(result.Records[0]))), result.Work
 	}

@@ -128,7 +128,7 @@ func (a *adviser) tryWaves(ctx context.Context, parallelism int) *sim.Record {
 	settings := Change{Parallelism: parallelism}.applyTo(pool.Settings)
 	// Limit the work spent on waves, so that some is left for the other trials.
 	reserve := a.workLeft - a.workLeft/trialsPerPool
-	for _, first := range a.stage.firstWaves(pool, parallelism, nil) {
+	for first := range a.stage.firstWaves(pool, parallelism, nil) {
 		if a.workLeft <= reserve || ctx.Err() != nil {
 			break
 		}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"upgradereadiness.dev/operator/internal/analysis/apparmor"
-	"upgradereadiness.dev/operator/internal/analysis/hosts"
 	"upgradereadiness.dev/operator/internal/finding"
 	"upgradereadiness.dev/operator/internal/finding/phrase"
 	"upgradereadiness.dev/operator/internal/snapshot"
@@ -30,7 +29,7 @@ func (s *survey) findLoaders() {
 		nodes := s.Of(app)
 		s.withoutLoader = s.withoutLoader.Without(nodes)
 		failing := nodes.And(s.Where(s.failsOn(app)))
-		hosts.Add(working, nodes.Without(failing))
+		working.AddAll(nodes.Without(failing))
 		if failing.Len() > 0 {
 			s.failing = append(s.failing, &failingLoader{app: app, nodes: failing})
 		}

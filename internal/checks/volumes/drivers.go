@@ -7,7 +7,6 @@ import (
 
 	"upgradereadiness.dev/operator/api/v1alpha1"
 	"upgradereadiness.dev/operator/internal/analysis/csi"
-	"upgradereadiness.dev/operator/internal/analysis/hosts"
 	"upgradereadiness.dev/operator/internal/analysis/workload"
 	"upgradereadiness.dev/operator/internal/finding"
 	"upgradereadiness.dev/operator/internal/finding/phrase"
@@ -102,7 +101,7 @@ func (a *auditor) candidates(u use) snapshot.NodeSet {
 		if a.hostsOf[app] == nil {
 			a.hostsOf[app] = a.nodes.Of(app)
 		}
-		hosts.Add(set, a.hostsOf[app])
+		set.AddAll(a.hostsOf[app])
 	}
 	if u.volume != nil {
 		// The scheduler translates the topology of a migrated volume, so labels that match no node say nothing.

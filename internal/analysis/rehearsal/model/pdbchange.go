@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"upgradereadiness.dev/operator/internal/analysis/pdb"
+	"upgradereadiness.dev/operator/internal/snapshot"
 )
 
 // ChangedSince returns the templates whose pods were under other PDBs in an earlier evaluation of the same model.
@@ -19,7 +20,7 @@ func (p *PDBs) ChangedSince(earlier *PDBs) TemplateSet {
 			return !refused && a.ID == b.ID && sameBudget(a.Source, b.Source) && slices.Equal(a.Templates, b.Templates) && reflect.DeepEqual(a.Status, b.Status)
 		})
 	}
-	changed := newTemplateSet(len(p.selections))
+	changed := snapshot.NewSet[TemplateID](len(p.selections))
 	for id, now := range p.selections {
 		if was := earlier.selections[id]; !slices.EqualFunc(was.Budgets, now.Budgets, sameBudget) || !slices.EqualFunc(was.Counted, now.Counted, samePDB) {
 			changed.Add(TemplateID(id))

@@ -47,6 +47,12 @@ type Template struct {
 	finalizers          snapshot.Names
 }
 
+// TemplateSet holds some of a model's templates.
+type TemplateSet = snapshot.Set[TemplateID]
+
+// NewTemplateSet returns an empty set.
+func (m *Model) NewTemplateSet() TemplateSet { return snapshot.NewSet[TemplateID](len(m.Templates)) }
+
 // Size is a pod's CPU and memory, in each of the ways of snapshot.PodSpec.
 type Size struct {
 	CPU, Memory                   int64

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"upgradereadiness.dev/operator/internal/analysis/rehearsal/model"
+	"upgradereadiness.dev/operator/internal/analysis/rehearsal/reuse"
 	"upgradereadiness.dev/operator/internal/snapshot"
 )
 
@@ -22,8 +23,8 @@ type Cluster struct {
 	nodeOf []model.NodeID
 	// podsOn is empty in a checkpoint.
 	podsOn podLists
-	// replaced has a bit for each replica, which is set if its pod was created in the rehearsal.
-	replaced []uint64
+	// replaced holds the replicas whose pod was created in the rehearsal.
+	replaced snapshot.Set[model.ReplicaID]
 	// boundAt orders the pods that were bound in the rehearsal, from 1. It is 0 for the others. Pods that were bound
 	// with no removal in between share a number. It is nil in a cluster where no pod can preempt another.
 	boundAt []uint32
@@ -46,7 +47,7 @@ func newCluster(m *model.Model) *Cluster {
 	c := &Cluster{
 		Model: m, Present: snapshot.NewNodeSet(len(m.Nodes)), Ready: snapshot.NewNodeSet(len(m.Nodes)),
 		nodeOf:   slices.Repeat([]model.NodeID{model.None}, len(m.Replicas)),
-		replaced: make([]uint64, len(m.Replicas)/64+1), moves: make([]uint32, len(m.Templates)),
+		replaced: snapshot.NewSet[model.ReplicaID](len(m.Replicas)), moves: make([]uint32, len(m.Templates)),
 	}
 	c.podsOn.fill(len(m.Nodes), c.nodeOf)
 	for i := range m.Nodes {
@@ -74,8 +75,8 @@ func (c *Cluster) forkOver(spent *Cluster) *Cluster {
 	for _, nodes := range c.Unmarked {
 		forked.Unmarked = append(forked.Unmarked, slices.Clone(nodes))
 	}
-	forked.podsOn, forked.replaced, forked.moves = podLists{}, copied(spent.replaced, c.replaced), copied(spent.moves, c.moves)
-	forked.nodeOf, forked.boundAt = copied(spent.nodeOf, c.nodeOf), copied(spent.boundAt, c.boundAt)
+	forked.podsOn, forked.replaced, forked.moves = podLists{}, reuse.Copied(spent.replaced, c.replaced), reuse.Copied(spent.moves, c.moves)
+	forked.nodeOf, forked.boundAt = reuse.Copied(spent.nodeOf, c.nodeOf), reuse.Copied(spent.boundAt, c.boundAt)
 	return &forked
 }
 
@@ -91,13 +92,7 @@ func (c *Cluster) TemplateOf(id model.ReplicaID) *model.Template {
 }
 
 // Replaced reports whether a replica's pod is one that was created in the rehearsal.
-func (c *Cluster) Replaced(id model.ReplicaID) bool { return c.replaced[id>>6]&(1<<(id&63)) != 0 }
-
-func (c *Cluster) setReplaced(id model.ReplicaID, replaced bool) {
-	if c.replaced[id>>6] &^= 1 << (id & 63); replaced {
-		c.replaced[id>>6] |= 1 << (id & 63)
-	}
-}
+func (c *Cluster) Replaced(id model.ReplicaID) bool { return c.replaced.Has(id) }
 
 // VolumesOf returns the volume claims of a replica's pod.
 func (c *Cluster) VolumesOf(id model.ReplicaID) []*model.VolumeClaim { return c.pod(id).volumes() }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"upgradereadiness.dev/operator/internal/analysis/rehearsal/model"
+	"upgradereadiness.dev/operator/internal/analysis/rehearsal/reuse"
 )
 
 // dynamicResources is DynamicResources, for whole devices that belong to a node.
@@ -104,7 +105,7 @@ func (d *dynamicResources) allocate(m *model.Model, p pod, node model.NodeID) bo
 			}
 		}
 	}
-	d.holder = resized(d.holder, len(taken))
+	d.holder = reuse.Zeroed(d.holder, len(taken))
 	for want := range d.wanted {
 		if d.visited = append(d.visited[:0], taken...); !d.assign(want) {
 			return false

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"upgradereadiness.dev/operator/internal/analysis/rehearsal/model"
+	"upgradereadiness.dev/operator/internal/analysis/rehearsal/reuse"
 )
 
 const (
@@ -44,7 +45,7 @@ func (a *interPodAffinity) fork() plugin {
 
 func (a *interPodAffinity) copyFrom(other plugin) {
 	from, _ := other.(*interPodAffinity)
-	a.counter.kept = copied(a.counter.kept, from.counter.kept)
+	a.counter.kept = reuse.Copied(a.counter.kept, from.counter.kept)
 }
 
 func (a *interPodAffinity) count(_ *Cluster, p pod, node model.NodeID, sign int32) {
@@ -101,7 +102,7 @@ func (a *interPodAffinity) score(c *cycle, nodes []model.NodeID, scores []int64)
 	if rules == nil || len(rules.preferred) == 0 {
 		return
 	}
-	a.raw = resized(a.raw, len(nodes))
+	a.raw = reuse.Zeroed(a.raw, len(nodes))
 	for _, preference := range rules.preferred {
 		pods := a.counter.upTo(c.cluster, preference.pods, c.scoredPeers())
 		for i, node := range nodes {

@@ -5,6 +5,7 @@ import (
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
 	"upgradereadiness.dev/operator/internal/analysis/rehearsal/model"
+	"upgradereadiness.dev/operator/internal/analysis/rehearsal/reuse"
 	"upgradereadiness.dev/operator/internal/snapshot"
 )
 
@@ -42,7 +43,7 @@ func (n *nodeAffinity) score(c *cycle, nodes []model.NodeID, scores []int64) {
 	if preferred == nil {
 		return
 	}
-	n.raw = resized(n.raw, len(nodes))
+	n.raw = reuse.Zeroed(n.raw, len(nodes))
 	var probe corev1.Node
 	for i, node := range nodes {
 		source := c.cluster.Model.Nodes[node].Source

@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"upgradereadiness.dev/operator/internal/analysis/rehearsal/model"
+	"upgradereadiness.dev/operator/internal/analysis/rehearsal/reuse"
 )
 
 const (
@@ -73,7 +74,7 @@ func (n *nodeResourcesFit) fork() plugin {
 
 func (n *nodeResourcesFit) copyFrom(other plugin) {
 	from, _ := other.(*nodeResourcesFit)
-	n.nodes, n.freeOthers = copied(n.nodes, from.nodes), copied(n.freeOthers, from.freeOthers)
+	n.nodes, n.freeOthers = reuse.Copied(n.nodes, from.nodes), reuse.Copied(n.freeOthers, from.freeOthers)
 }
 
 func (n *nodeResourcesFit) count(_ *Cluster, p pod, node model.NodeID, sign int32) {

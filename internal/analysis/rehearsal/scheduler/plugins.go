@@ -92,13 +92,3 @@ func addNormalized(scores, raw []int64, weight int64) {
 		}
 	}
 }
-
-// resized returns a slice of zeros, in the memory of an old one if that is large enough.
-func resized[T any](old []T, length int) []T {
-	values := slices.Grow(old[:0], length)[:length]
-	clear(values)
-	return values
-}
-
-// copied returns a copy of some values, in the memory of an old slice if that is large enough.
-func copied[T any](old, values []T) []T { return append(old[:0], values...) }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"upgradereadiness.dev/operator/internal/analysis/rehearsal/model"
+	"upgradereadiness.dev/operator/internal/analysis/rehearsal/reuse"
 )
 
 // podLists holds the pods of each node, in a chain of blocks of which only the first has room.
@@ -32,7 +33,7 @@ var noPods = listHead{model.None, podsPerBlock}
 
 // fill replaces the lists, given each replica's node.
 func (l *podLists) fill(nodes int, nodeOf []model.NodeID) {
-	l.heads, l.unused = resized(l.heads, nodes), model.None
+	l.heads, l.unused = reuse.Zeroed(l.heads, nodes), model.None
 	for i := range l.heads {
 		l.heads[i] = noPods
 	}
@@ -49,7 +50,7 @@ func (l *podLists) copyFrom(other *podLists) {
 	if cap(l.blocks) < len(other.blocks) {
 		l.blocks = make([]podBlock, 0, cap(other.blocks))
 	}
-	*l = podLists{copied(l.heads, other.heads), copied(l.blocks, other.blocks), other.unused}
+	*l = podLists{reuse.Copied(l.heads, other.heads), reuse.Copied(l.blocks, other.blocks), other.unused}
 }
 
 func (l *podLists) add(id model.ReplicaID, node model.NodeID) {

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"upgradereadiness.dev/operator/internal/analysis/rehearsal/model"
+	"upgradereadiness.dev/operator/internal/analysis/rehearsal/reuse"
 	"upgradereadiness.dev/operator/internal/snapshot"
 )
 
@@ -59,7 +60,7 @@ func (p *podTopologySpread) fork() plugin {
 
 func (p *podTopologySpread) copyFrom(other plugin) {
 	from, _ := other.(*podTopologySpread)
-	p.counter.kept = copied(p.counter.kept, from.counter.kept)
+	p.counter.kept = reuse.Copied(p.counter.kept, from.counter.kept)
 }
 
 func (p *podTopologySpread) count(_ *Cluster, moved pod, node model.NodeID, sign int32) {
@@ -155,7 +156,7 @@ func (p *podTopologySpread) score(c *cycle, nodes []model.NodeID, scores []int64
 	if rules != ownDefaults && len(rules.soft) == 0 {
 		return
 	}
-	p.sums = resized(p.sums, len(nodes))
+	p.sums = reuse.Zeroed(p.sums, len(nodes))
 	if rules == ownDefaults {
 		p.addDefaultCosts(c, nodes)
 	}

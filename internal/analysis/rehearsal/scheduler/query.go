@@ -65,7 +65,9 @@ func (s *Scheduler) FeasibleForNext(id model.ReplicaID, limit int, anywhere bool
 	if unmarked {
 		c.Unmarked[0].Add(int(host))
 	}
-	c.setReplaced(id, replaced)
+	if !replaced {
+		c.replaced.Remove(id)
+	}
 	s.add(present, host)
 	return nodes
 }

@@ -1,6 +1,9 @@
 package scheduler
 
-import "upgradereadiness.dev/operator/internal/analysis/rehearsal/model"
+import (
+	"upgradereadiness.dev/operator/internal/analysis/rehearsal/model"
+	"upgradereadiness.dev/operator/internal/analysis/rehearsal/reuse"
+)
 
 // Scheduler is a cluster with the plugins that judge it. It is not safe for concurrent use, but its forks are independent.
 type Scheduler struct {
@@ -111,7 +114,7 @@ func (s *Scheduler) CheckpointOver(spent *Scheduler) *Scheduler {
 
 // Begin starts a rehearsal. The Attempts of an earlier one no longer hold.
 func (s *Scheduler) Begin(options Options) {
-	s.options, s.search, s.work = options, search{freed: s.search.freed[:0], feasible: s.search.feasible, placements: resized(s.search.placements, len(s.Cluster.Model.Placements))}, 0
+	s.options, s.search, s.work = options, search{freed: s.search.freed[:0], feasible: s.search.feasible, placements: reuse.Zeroed(s.search.placements, len(s.Cluster.Model.Placements))}, 0
 	s.cycle = cycle{cluster: s.Cluster, honorTaints: options.HonorTaints, sampled: s.sampled}
 }
 
@@ -120,7 +123,7 @@ func (s *Scheduler) Work() int64 { return s.work }
 
 // Replace gives an unbound replica a new pod, from its next template.
 func (s *Scheduler) Replace(id model.ReplicaID) {
-	s.Cluster.setReplaced(id, true)
+	s.Cluster.replaced.Add(id)
 }
 
 // Bind puts a replica's pod on a node.

@@ -6,6 +6,7 @@ import (
 
 	"upgradereadiness.dev/operator/internal/analysis/nodepool"
 	"upgradereadiness.dev/operator/internal/analysis/rehearsal/model"
+	"upgradereadiness.dev/operator/internal/analysis/rehearsal/reuse"
 )
 
 const (
@@ -220,7 +221,7 @@ func (s *Scheduler) best(nodes []model.NodeID) model.NodeID {
 }
 
 func (s *Scheduler) score(nodes []model.NodeID) []int64 {
-	s.search.scores = resized(s.search.scores, len(nodes))
+	s.search.scores = reuse.Zeroed(s.search.scores, len(nodes))
 	for _, plugin := range s.points.scores {
 		plugin.score(&s.cycle, nodes, s.search.scores)
 	}

@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"upgradereadiness.dev/operator/internal/analysis/rehearsal/model"
+	"upgradereadiness.dev/operator/internal/analysis/rehearsal/reuse"
 	"upgradereadiness.dev/operator/internal/snapshot"
 )
 
@@ -34,7 +35,7 @@ func (t *taintToleration) score(c *cycle, nodes []model.NodeID, scores []int64) 
 	if !t.anyPreference {
 		return
 	}
-	t.raw = resized(t.raw, len(nodes))
+	t.raw = reuse.Zeroed(t.raw, len(nodes))
 	for i, node := range nodes {
 		for _, taint := range c.cluster.Model.Nodes[node].Source.Taints {
 			if taint.Effect == corev1.TaintEffectPreferNoSchedule && !c.pod.template.Spec.NodeRules.Tolerates(taint) {

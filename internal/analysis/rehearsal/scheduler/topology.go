@@ -138,18 +138,9 @@ func (k *topologyKey) domainsIn(nodes snapshot.NodeSet) iter.Seq[int32] {
 			}
 		}
 		for domain, members := range k.members {
-			if intersects(members, nodes) && !yield(int32(domain)) {
+			if members.Meets(nodes) && !yield(int32(domain)) {
 				return
 			}
 		}
 	}
-}
-
-func intersects(a, b snapshot.NodeSet) bool {
-	for i, word := range a {
-		if word&b[i] != 0 {
-			return true
-		}
-	}
-	return false
 }

@@ -8,6 +8,7 @@ import (
 	"upgradereadiness.dev/operator/api/v1alpha1"
 	"upgradereadiness.dev/operator/internal/analysis/nodepool"
 	"upgradereadiness.dev/operator/internal/analysis/rehearsal/model"
+	"upgradereadiness.dev/operator/internal/analysis/rehearsal/reuse"
 )
 
 // PoolRoll says how to roll one pool.
@@ -69,7 +70,7 @@ func newDrainer(r *run, pools []PoolRoll) drainer {
 	scratch, nodes := r.options.Scratch, len(r.state.model.Nodes)
 	d := drainer{
 		state: r.state, clock: &r.clock, options: &r.options, pods: &r.pods, api: &r.api, recorder: &r.recorder,
-		drainOf: zeroed(scratch.drainOf, nodes), surging: zeroed(scratch.surging, nodes), evictions: scratch.evictions.emptied(),
+		drainOf: reuse.Zeroed(scratch.drainOf, nodes), surging: reuse.Zeroed(scratch.surging, nodes), evictions: scratch.evictions.emptied(),
 	}
 	drains := 0
 	for _, plan := range pools {

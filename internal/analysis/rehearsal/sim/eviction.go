@@ -3,6 +3,7 @@ package sim
 import (
 	"upgradereadiness.dev/operator/internal/analysis/nodepool"
 	"upgradereadiness.dev/operator/internal/analysis/rehearsal/model"
+	"upgradereadiness.dev/operator/internal/analysis/rehearsal/reuse"
 )
 
 // Obstacle is what holds a drain up. One field is set, and the zero value is nothing.
@@ -35,7 +36,7 @@ type override struct {
 func newEvictionAPI(s *State, scratch *Scratch) evictionAPI {
 	return evictionAPI{
 		state: s, ignored: map[*model.Cause]bool{}, ignoredApps: map[*model.App]bool{},
-		overrides: zeroed(scratch.overrides, len(s.pdbHealthy)), releasedOn: map[*model.PDB]model.NodeID{},
+		overrides: reuse.Zeroed(scratch.overrides, len(s.pdbHealthy)), releasedOn: map[*model.PDB]model.NodeID{},
 	}
 }
 

@@ -1,6 +1,9 @@
 package sim
 
-import "upgradereadiness.dev/operator/internal/analysis/rehearsal/scheduler"
+import (
+	"upgradereadiness.dev/operator/internal/analysis/rehearsal/reuse"
+	"upgradereadiness.dev/operator/internal/analysis/rehearsal/scheduler"
+)
 
 // Fork returns an independent copy.
 func (s *State) Fork() *State { return s.ForkOver(nil) }
@@ -31,10 +34,8 @@ func (s *State) copyOver(spent *State, copyScheduler func(spent *scheduler.Sched
 	forked := *s
 	forked.scheduler, forked.quota = copyScheduler(spent.scheduler), s.quota.Fork()
 	forked.cluster = forked.scheduler.Cluster
-	forked.pods, forked.cleared = copied(spent.pods, s.pods), copied(spent.cleared, s.cleared)
-	forked.appReady, forked.pdbHealthy = copied(spent.appReady, s.appReady), copied(spent.pdbHealthy, s.pdbHealthy)
-	forked.serviceReady, forked.consulted = copied(spent.serviceReady, s.serviceReady), copied(spent.consulted, s.consulted)
+	forked.pods, forked.cleared = reuse.Copied(spent.pods, s.pods), reuse.Copied(spent.cleared, s.cleared)
+	forked.appReady, forked.pdbHealthy = reuse.Copied(spent.appReady, s.appReady), reuse.Copied(spent.pdbHealthy, s.pdbHealthy)
+	forked.serviceReady, forked.consulted = reuse.Copied(spent.serviceReady, s.serviceReady), reuse.Copied(spent.consulted, s.consulted)
 	return &forked
 }
-
-func copied[S ~[]T, T any](into, from S) S { return append(into[:0], from...) }

@@ -8,6 +8,7 @@ import (
 	"upgradereadiness.dev/operator/internal/analysis/nodepool"
 	"upgradereadiness.dev/operator/internal/analysis/pdb"
 	"upgradereadiness.dev/operator/internal/analysis/rehearsal/model"
+	"upgradereadiness.dev/operator/internal/analysis/rehearsal/reuse"
 	"upgradereadiness.dev/operator/internal/snapshot"
 )
 
@@ -86,7 +87,7 @@ type recorder struct {
 
 func newRecorder(s *State, options *Options) recorder {
 	scratch := options.Scratch
-	return recorder{state: s, options: options, readyBefore: copied(scratch.readyBefore, s.appReady), lastTaken: zeroed(scratch.lastTaken, len(s.appReady))}
+	return recorder{state: s, options: options, readyBefore: reuse.Copied(scratch.readyBefore, s.appReady), lastTaken: reuse.Zeroed(scratch.lastTaken, len(s.appReady))}
 }
 
 func (r *recorder) noteEviction(t *model.Template, by *drain, wasReady bool, grace time.Duration, api *evictionAPI) {

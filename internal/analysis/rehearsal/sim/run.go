@@ -173,10 +173,3 @@ func (r *run) handle(e event) {
 		r.nodes.boot(model.NodeID(e.subject))
 	}
 }
-
-// zeroed returns a slice of zeros, in the memory of an old one if that is large enough.
-func zeroed[T any](old []T, length int) []T {
-	values := slices.Grow(old[:0], length)[:length]
-	clear(values)
-	return values
-}

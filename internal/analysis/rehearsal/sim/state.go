@@ -51,7 +51,7 @@ func NewState(m *model.Model) *State {
 	s := &State{
 		model: m, pdbs: m.NoPDBs(), scheduler: scheduler.New(m), pods: make([]podStatus, len(m.Replicas)), quota: m.Quota.Fork(), cleared: snapshot.NewNodeSet(len(m.Nodes)),
 		appReady: make([]int32, len(m.Apps)), serviceReady: make([]int32, len(m.Services)),
-		unschedulable: map[model.ReplicaID]bool{}, consulted: m.NewTemplateSet(),
+		unschedulable: map[model.ReplicaID]bool{},
 	}
 	s.cluster = s.scheduler.Cluster
 	for i := range m.Replicas {
